@@ -1,0 +1,45 @@
+"""Runtimes of evolutionary algorithms, computed without sampling."""
+
+from theory.descriptions import (
+    EA,
+    RLS,
+    BitFlip,
+    Function,
+    HeavyTailed,
+    Hidden,
+    Jump,
+    KBits,
+    LeadingOnes,
+    Linear,
+    Masks,
+    Needle,
+    OneBit,
+    OneMax,
+    RandomRate,
+    Table,
+    Unitation,
+    parse,
+)
+from theory.errors import OutOfReach
+
+__all__ = [
+    "EA",
+    "RLS",
+    "BitFlip",
+    "Function",
+    "HeavyTailed",
+    "Hidden",
+    "Jump",
+    "KBits",
+    "LeadingOnes",
+    "Linear",
+    "Masks",
+    "Needle",
+    "OneBit",
+    "OneMax",
+    "OutOfReach",
+    "RandomRate",
+    "Table",
+    "Unitation",
+    "parse",
+]

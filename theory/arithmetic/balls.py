@@ -1,0 +1,26 @@
+"""flint's arb: a midpoint and a proved radius, with no limit on range. Use it inside `to_digits`."""
+
+import numpy as np
+from flint import arb, arb_mat, arb_poly, fmpq, fmpz
+
+from theory.arithmetic.base import Arithmetic, Array, flint_matmul
+
+
+class Balls(Arithmetic):
+    def number(self, value: int | fmpz | fmpq) -> arb:
+        return arb(value)
+
+    def is_doubtful(self, difference: Array) -> Array:
+        return ~np.asarray(difference > 0, bool) & ~self.is_zero(difference)
+
+    def convolve(self, left: Array, right: Array) -> Array:
+        coefficients = (arb_poly(left.tolist()) * arb_poly(right.tolist())).coeffs()
+        result = self.full(len(left) + len(right) - 1, 0)
+        result[: len(coefficients)] = np.fromiter(coefficients, object)
+        return result
+
+    def matmul(self, left: Array, right: Array) -> Array:
+        return flint_matmul(arb_mat, left, right)
+
+
+BALLS = Balls()

@@ -1,0 +1,94 @@
+"""What a recurrence may ask of its numbers, beyond + - * / on numpy arrays.
+
+A probability travels with its complement, as (p, q = 1 - p), because in rounded arithmetic neither can be
+recovered from the other at both ends of [0, 1].
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import fmpq, fmpz
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Scalar: TypeAlias = Any
+
+
+class Arithmetic(ABC):
+    """The defaults suit numbers held in object arrays, with no rounding or with tracked rounding."""
+
+    dtype: type = object
+    is_exact = False
+
+    @abstractmethod
+    def number(self, value: int | fmpz | fmpq) -> Scalar:
+        """An integer or a fraction as a number of this system."""
+
+    def expression(self, value: Any) -> Scalar:
+        """A sympy expression as a number of this system. Only exact systems have this."""
+        raise NotImplementedError
+
+    def to_sympy(self, value: Scalar) -> Any:
+        """The way back from `expression`."""
+        raise NotImplementedError
+
+    def array(self, values: Iterable[int | fmpz | fmpq]) -> Array:
+        listed = values.tolist() if isinstance(values, np.ndarray) else values
+        return np.fromiter(map(self.number, listed), self.dtype)
+
+    def full(self, shape: int | tuple[int, ...], value: int) -> Array:
+        return np.full(shape, self.number(value), self.dtype)
+
+    def is_zero(self, values: Array) -> Array:
+        return np.asarray(values == self.number(0), bool)
+
+    def is_negative(self, values: Array) -> Array:
+        """True only where it is certain."""
+        return np.asarray(values < 0, bool)
+
+    def is_doubtful(self, difference: Array) -> Array:
+        """Where a result of 1 - p has lost too much to cancellation."""
+        return np.zeros(difference.shape, bool)
+
+    def none_of(self, p: Any, q: Any, trials: Any) -> Any:
+        """q^trials, with 0^0 = 1."""
+        return np.power(q, np.asarray(trials).astype(object))
+
+    def any_of(self, p: Any, q: Any, trials: Any) -> Any:
+        """1 - q^trials."""
+        return 1 - self.none_of(p, q, trials)
+
+    def none_so_far(self, p: Array, q: Array) -> Array:
+        """The products q[0]...q[k-1] for k = 0..len(q)."""
+        return np.cumprod(np.concatenate([self.full(1, 1), q]))
+
+    def any_at_all(self, p: Array, q: Array) -> Scalar:
+        """1 - q[0]q[1]..., summed by the first success so that nothing cancels."""
+        return (p * self.none_so_far(p, q)[:-1]).sum()
+
+    def running_sum(self, values: Array) -> Array:
+        return np.cumsum(values)
+
+    def binomial(self, trials: int, p: Scalar, q: Scalar) -> Array:
+        """The probabilities of 0..trials successes."""
+        counts = np.arange(1, trials + 1).astype(object)
+        rising = np.cumprod(np.concatenate([self.full(1, 1), np.full(trials, p) * counts[::-1] / counts]))
+        falling = np.cumprod(np.concatenate([self.full(1, 1), np.full(trials, q)]))
+        return np.asarray(rising * falling[::-1])
+
+    def convolve(self, left: Array, right: Array) -> Array:
+        return np.convolve(left, right)
+
+    def matmul(self, left: Array, right: Array) -> Array:
+        """The product of two matrices."""
+        return np.asarray(left @ right)
+
+
+def flint_matmul(matrix_type: Any, left: Array, right: Array) -> Array:
+    """Multiply in flint, where converting both matrices is worth it."""
+    if min(*left.shape, right.shape[1]) < 4:
+        return np.asarray(left @ right)
+    product = matrix_type(left.tolist()) * matrix_type(right.tolist())
+    return np.fromiter(product.entries(), object).reshape(len(left), -1)

@@ -1,0 +1,92 @@
+"""Double precision, with every operation arranged to keep its relative accuracy."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpz
+
+from theory.arithmetic.base import Arithmetic, Array
+
+TINY = 5e-324
+# Below this bound, what underflow drops from a probability cannot show in an expected time.
+LARGEST_SAFE = 1e280
+
+
+def log_complement(p: Any, q: Any) -> Any:
+    """ln q, from whichever of p and q holds the digits."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if np.max(p, initial=0) <= 0.5:
+            return np.log1p(-p)
+        return np.where(p <= 0.5, np.log1p(-p), np.log(q))
+
+
+def _log_power(p: Any, q: Any, trials: Any) -> Any:
+    # A finite stand-in for ln 0 gives 0^0 = 1.
+    return np.maximum(log_complement(p, q), -1e200) * trials
+
+
+class Floats(Arithmetic):
+    dtype = np.float64
+
+    def number(self, value: int | fmpz | fmpq) -> float:
+        """The nearest float. Zero only for zero, and infinite past the range."""
+        top, bottom = int(value.numerator), int(value.denominator)
+        sign = (top > 0) - (top < 0)
+        try:
+            return top / bottom or sign * TINY
+        except OverflowError:
+            return sign * np.inf
+
+    def array(self, values: Iterable[int | fmpz | fmpq]) -> Array:
+        if isinstance(values, np.ndarray) and values.dtype != object:
+            return values.astype(float)
+        return super().array(values)
+
+    def is_doubtful(self, difference: Array) -> Array:
+        return difference < 1 / 16
+
+    def none_of(self, p: Any, q: Any, trials: Any) -> Any:
+        return np.exp(_log_power(p, q, trials))
+
+    def any_of(self, p: Any, q: Any, trials: Any) -> Any:
+        return -np.expm1(_log_power(p, q, trials))
+
+    def none_so_far(self, p: Array, q: Array) -> Array:
+        logs = np.concatenate([[0.0], np.maximum(log_complement(p, q), -1e200)])
+        return np.asarray(np.exp(self.running_sum(logs)))
+
+    def running_sum(self, values: Array) -> Array:
+        """Summed in a tree: `cumsum` alone loses up to one rounding per term."""
+        width = 128
+        if len(values) <= width:
+            return np.cumsum(values)
+        sums = np.zeros((-(-len(values) // width), width))
+        sums.reshape(-1)[: len(values)] = values
+        np.cumsum(sums, axis=1, out=sums)
+        sums[1:] += self.running_sum(sums[:-1, -1])[:, None]
+        return sums.reshape(-1)[: len(values)]
+
+    def binomial(self, trials: int, p: float, q: float) -> Array:
+        """Ratios outward from the mode, so nothing overflows and no large logarithm is exponentiated."""
+        mode = min(trials, int((trials + 1) * p))
+        up = np.arange(mode + 1, trials + 1)
+        down = np.arange(mode, 0, -1)
+        above = np.cumprod((trials - up + 1) * p / (up * q))
+        below = np.cumprod(down * q / ((trials - down + 1) * p))
+        weights = np.concatenate([below[::-1], [1.0], above])
+        return np.asarray(weights / weights.sum())
+
+    def convolve(self, left: Array, right: Array) -> Array:
+        """Skips the tails that have underflowed to zero."""
+        result = np.zeros(len(left) + len(right) - 1)
+        used_left, used_right = np.flatnonzero(left), np.flatnonzero(right)
+        if len(used_left) and len(used_right):
+            core = np.convolve(
+                left[used_left[0] : used_left[-1] + 1], right[used_right[0] : used_right[-1] + 1]
+            )
+            result[used_left[0] + used_right[0] :][: len(core)] = core
+        return result
+
+
+FLOATS = Floats()

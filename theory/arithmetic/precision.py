@@ -1,0 +1,80 @@
+"""Raise arb's precision until a result has the digits asked for, and hand it over as a float or an mpf."""
+
+import math
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import mpmath
+import numpy as np
+from flint import arb, ctx
+
+from theory.arithmetic.floats import TINY
+from theory.errors import Imprecise
+
+Result = TypeVar("Result")
+
+MOST_DIGITS = 100_000
+_MOST_EXTRA_BITS = 2**14
+# flint keeps one precision for the whole process.
+_PRECISION_LOCK = threading.RLock()
+
+
+@contextmanager
+def working_precision(bits: int) -> Iterator[None]:
+    with _PRECISION_LOCK, ctx.workprec(bits):
+        yield
+
+
+def to_digits(compute: Callable[[], Result], digits: int) -> Result:
+    """Call `compute`, which returns a ball or a sequence or array of them, until each has `digits` digits."""
+    wanted = math.ceil((digits + 2) * math.log2(10))
+    extra = 64
+    reason = "the result cannot be told from zero"
+    while extra <= _MOST_EXTRA_BITS:
+        try:
+            with working_precision(wanted + extra):
+                result = compute()
+            if all(
+                ball.is_exact() or ball.rel_accuracy_bits() >= wanted
+                for ball in np.array(result, object).flat
+            ):
+                return result
+        except Imprecise as error:
+            reason = str(error)
+        extra *= 4
+    raise Imprecise(f"{digits} digits were not reached with {wanted + _MOST_EXTRA_BITS} bits: {reason}")
+
+
+def to_float(ball: arb) -> float:
+    """The nearest float. Zero only for zero, and infinite past the range."""
+    return float(ball) or (TINY if ball > 0 else -TINY if ball < 0 else 0.0)
+
+
+class Digits(mpmath.mpf):
+    """An mpf that shows the digits it was computed to, whatever mpmath's own precision is."""
+
+    digits: int
+
+    def __str__(self) -> str:
+        return str(mpmath.libmp.to_str(self._mpf_, self.digits))
+
+    __repr__ = __str__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _make_digits, (tuple(map(int, self._mpf_)), self.digits)
+
+
+def _make_digits(raw: tuple[int, ...], digits: int) -> Digits:
+    number = Digits(0)
+    number._mpf_, number.digits = raw, digits
+    return number
+
+
+def to_mpf(ball: arb, digits: int) -> mpmath.mpf:
+    if not ball.is_finite():
+        return mpmath.mpf(float(ball))
+    mantissa, exponent = ball.mid().man_exp()
+    bits = mpmath.libmp.dps_to_prec(digits + 2)
+    return _make_digits(mpmath.libmp.from_man_exp(int(mantissa), int(exponent), bits, "n"), digits)

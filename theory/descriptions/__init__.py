@@ -1,0 +1,55 @@
+"""Algorithms and problems as immutable values. They hold parameters, and no probability theory."""
+
+from theory.descriptions.algorithms import EA, RLS, Algorithm
+from theory.descriptions.base import Description
+from theory.descriptions.lengths import LengthDistribution, Profile
+from theory.descriptions.mutations import BitFlip, HeavyTailed, KBits, Masks, Mutation, OneBit, RandomRate
+from theory.descriptions.parsing import parse
+from theory.descriptions.problems import (
+    Function,
+    Hidden,
+    Jump,
+    LeadingOnes,
+    Linear,
+    Needle,
+    OneMax,
+    OnesProblem,
+    Problem,
+    Unitation,
+)
+from theory.descriptions.rates import Rate, probabilities, rate_values, variables
+from theory.descriptions.tables import Table
+from theory.descriptions.task import Task
+
+__all__ = [
+    "EA",
+    "RLS",
+    "Algorithm",
+    "BitFlip",
+    "Description",
+    "Function",
+    "HeavyTailed",
+    "Hidden",
+    "Jump",
+    "KBits",
+    "LeadingOnes",
+    "LengthDistribution",
+    "Linear",
+    "Masks",
+    "Mutation",
+    "Needle",
+    "OneBit",
+    "OneMax",
+    "OnesProblem",
+    "Problem",
+    "Profile",
+    "RandomRate",
+    "Rate",
+    "Table",
+    "Task",
+    "Unitation",
+    "parse",
+    "probabilities",
+    "rate_values",
+    "variables",
+]

@@ -1,0 +1,104 @@
+"""What every description shares: immutability, equality by value, and a repr that parses back."""
+
+import dataclasses
+import inspect
+from abc import ABC
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any, dataclass_transform
+
+import sympy
+
+from theory.formulas import formula_text
+
+# The names that `parse` may call.
+CONSTRUCTORS: dict[str, Callable[..., Any]] = {}
+
+
+def spell(value: object) -> str:
+    """A field's value as `parse` reads it."""
+    if isinstance(value, sympy.Expr):
+        return formula_text(value)
+    if isinstance(value, Fraction):
+        return str(value)
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{spell(key)}: {spell(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, tuple | list):
+        return "[" + ", ".join(map(spell, value)) + "]"
+    return repr(value)
+
+
+def _leaves(value: object) -> Iterator[object]:
+    if isinstance(value, Description):
+        value = value._values()
+    if isinstance(value, tuple):
+        for item in value:
+            yield from _leaves(item)
+    else:
+        yield value
+
+
+def _comparable(value: object) -> Hashable:
+    if isinstance(value, tuple):
+        return tuple(map(_comparable, value))
+    # Symbols count by name, since text cannot carry their assumptions.
+    return formula_text(value) if isinstance(value, sympy.Expr) else value
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
+class Description(ABC):  # noqa: B024
+    """Each subclass becomes a frozen dataclass and, unless it is abstract, a name that `parse` knows.
+
+    `__post_init__` validates the fields and stores their normal form with `_set`.
+    """
+
+    def __init_subclass__(cls, abstract: bool = False) -> None:
+        dataclasses.dataclass(frozen=True, eq=False, repr=False)(cls)
+        if not abstract and not inspect.isabstract(cls):
+            CONSTRUCTORS[cls.__name__] = cls
+
+    def _set(self, **fields: object) -> None:
+        for name, value in fields.items():
+            object.__setattr__(self, name, value)
+
+    def _fields(self) -> list[dataclasses.Field[Any]]:
+        return [field for field in dataclasses.fields(self) if field.init]  # type: ignore[arg-type]
+
+    def _values(self) -> tuple[object, ...]:
+        return tuple(getattr(self, field.name) for field in self._fields())
+
+    def _key(self) -> Hashable:
+        return _comparable(self._values())
+
+    def _arguments(self) -> tuple[object, ...]:
+        """What the repr shows for each field."""
+        return self._values()
+
+    @property
+    def free_symbols(self) -> set[sympy.Symbol]:
+        """Every symbol in its formulas, n, i and f included."""
+        return {
+            symbol for leaf in _leaves(self) if isinstance(leaf, sympy.Expr) for symbol in leaf.free_symbols
+        }
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Description) and type(other) is type(self) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash((type(self), self._key()))
+
+    def __repr__(self) -> str:
+        shown = []
+        for place, (field, value) in enumerate(zip(self._fields(), self._arguments(), strict=True)):
+            text = spell(value)
+            if field.default is dataclasses.MISSING:
+                shown.append(text)
+            elif text != spell(field.default):
+                shown.append(f"{field.name}={text}" if place else text)
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def brief(value: object) -> str:
+    """A spelling short enough for a message."""
+    text = value._brief() if hasattr(value, "_brief") else spell(value)
+    return text if len(text) <= 120 else text[:117] + "..."

@@ -1,0 +1,288 @@
+"""Mutation operators: each is a distribution on the set of bits to flip."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import sympy
+
+from theory import symbols
+from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.descriptions.base import Description, brief
+from theory.descriptions.rates import Rate, RateLike, probabilities, rate_values, variables
+from theory.descriptions.tables import Table, as_rate
+from theory.formulas import Formula, as_formula, constant, evaluate
+
+
+class Mutation(Description, abstract=True):
+    @property
+    @abstractmethod
+    def variables(self) -> frozenset[str]:
+        """Whether it depends on the length ("n"), the position ("i") and the parent's fitness ("f")."""
+
+    @property
+    def needs_whole_string(self) -> bool:
+        """Whether bits outside the problem would change what happens to those inside."""
+        return False
+
+
+def _checked_rate(rate: RateLike) -> RateLike:
+    rate = as_rate(rate)
+    if isinstance(rate, sympy.Expr) and rate.is_number:
+        probabilities(rate, FLOATS, n=None)
+    return rate
+
+
+def _checked_weights(weights: Mapping[Any, Formula], owner: str) -> list[sympy.Expr]:
+    values = [as_formula(weight, f"a weight of {owner}") for weight in weights.values()]
+    for value in values:
+        if value.is_negative or value.has(symbols.i, symbols.f):
+            raise ValueError(f"a weight of {owner} must be at least 0 and hold neither i nor f, not {value}")
+    if all(value.is_zero for value in values):
+        raise ValueError(f"{owner} needs at least one positive weight")
+    return values
+
+
+def _normalised(arithmetic: Arithmetic, weights: Array, owner: Description) -> Array:
+    if arithmetic.is_negative(weights).any() or arithmetic.is_zero(weights).all():
+        raise ValueError(f"the weights of {brief(owner)} must be at least 0, and not all 0")
+    return np.asarray(weights / weights.sum())
+
+
+def _weights(arithmetic: Arithmetic, formulas: list[sympy.Expr], n: int, owner: Description) -> Array:
+    if arithmetic is FLOATS:
+        # Normalised first, since a weight may lie outside the range of floats.
+        total = sympy.Add(*formulas)
+        formulas = [formula / total for formula in formulas] if total.is_positive else formulas
+    return _normalised(
+        arithmetic, Table(formulas).values(arithmetic, n=n, i=np.arange(1, len(formulas) + 1), f=None), owner
+    )
+
+
+class BitFlip(Mutation):
+    """Flip bit i with probability rate(i), independently of the others.
+
+    If no bit flips, `zero` decides: "keep" the copy, "resample" until one does, or "shift" to flipping one
+    uniform bit.
+
+    >>> BitFlip("2/n", zero="shift")
+    BitFlip(2/n, zero='shift')
+    """
+
+    rate: RateLike
+    zero: str = "keep"
+
+    def __post_init__(self) -> None:
+        if self.zero not in ("keep", "resample", "shift"):
+            raise ValueError(f"zero must be 'keep', 'resample' or 'shift' (in quotes), not {self.zero!r}")
+        self._set(rate=_checked_rate(self.rate))
+        if self.zero == "resample" and self.rate == 0:
+            raise ValueError("zero='resample' needs a rate above 0, or it never makes an offspring")
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return variables(self.rate) | ({"n"} if self.needs_whole_string else set())
+
+    @property
+    def needs_whole_string(self) -> bool:
+        return self.zero != "keep"
+
+
+class OneBit(Mutation):
+    """Flip bit i alone with probability rate(i), and otherwise nothing. The rates sum to at most 1.
+
+    >>> OneBit([0.5, 0.25])
+    OneBit(Table([1/2, 1/4]))
+    """
+
+    rate: RateLike
+
+    def __post_init__(self) -> None:
+        self._set(rate=_checked_rate(self.rate))
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return variables(self.rate)
+
+    def chances(self, arithmetic: Arithmetic, *, n: int, i: Array, f: Any = None) -> tuple[Array, Any]:
+        """The rates at the positions i for one fitness f, and the chance of no flip.
+
+        Rates whose sum is within 1e-12 of 1 count as summing to at most 1, as rounded input should.
+        """
+        rates = probabilities(self.rate, arithmetic, n=n, i=i, f=f)[0]
+        rest = np.array([1 - rates.sum()], arithmetic.dtype)
+        if arithmetic.is_negative(rest + arithmetic.number(1) / 10**12)[0]:
+            where = f"n = {n}" + (f", f = {f}" if "f" in self.variables else "")
+            raise ValueError(
+                f"the rates of OneBit must sum to at most 1, but {brief(self.rate)} exceeds it at {where}"
+            )
+        return rates, arithmetic.number(0) if arithmetic.is_negative(rest)[0] else rest[0]
+
+
+class KBits(Mutation):
+    """Flip exactly k bits, chosen uniformly. k is a whole number in 0..n, and may depend on n and f.
+
+    >>> KBits("floor(n/(f + 1))")
+    KBits(floor(n/(f + 1)))
+    """
+
+    k: RateLike
+
+    def __post_init__(self) -> None:
+        self._set(k=as_rate(self.k, "k"))
+        if "i" in variables(self.k):
+            raise ValueError(
+                "k cannot depend on the position i; for a list by fitness, write Table(values, by=f)"
+            )
+        if isinstance(self.k, sympy.Expr) and self.k.is_number and not (self.k.is_Integer and self.k >= 0):
+            raise ValueError(f"k must be a whole number in 0..n, not {self.k}")
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return variables(self.k) | {"n"}
+
+    @property
+    def needs_whole_string(self) -> bool:
+        return True
+
+    def counts(self, *, n: int, f: Any = None) -> Array:
+        """k at each fitness in f, as integers."""
+        values = rate_values(self.k, FLOATS, n=n, f=f)
+        counts = np.rint(np.clip(values, -1, n + 1)).astype(np.int64)
+        wrong = (abs(values - counts) > 1e-14 * counts) | (counts < 0) | (counts > n)
+        if wrong.any():
+            where = f" at f = {np.asarray(f)[wrong][0]}" if "f" in self.variables else ""
+            raise ValueError(
+                f"k must be a whole number in 0..{n}, but {brief(self.k)} is {values[wrong][0]:g}{where}"
+            )
+        return counts
+
+
+class RateMixture(Mutation, abstract=True):
+    """Draw a rate in each iteration, then flip every bit independently at that rate."""
+
+    @abstractmethod
+    def mixture(self, arithmetic: Arithmetic, n: int) -> tuple[Array, Array, Array]:
+        """Three arrays: the chance of each rate, the rate p, and 1 - p."""
+
+
+class RandomRate(RateMixture):
+    """Draw the rate 1/j with probability proportional to weight j, from a list or a summable sequence.
+
+    A dict maps any rates to their weights.
+
+    >>> RandomRate({"1/n": 3, "2/n": 1})
+    RandomRate({1/n: 3, 2/n: 1})
+    """
+
+    weights: Any
+
+    def __post_init__(self) -> None:
+        if isinstance(self.weights, Mapping):
+            rates = [_checked_rate(as_formula(rate, "a rate of RandomRate")) for rate in self.weights]
+            if any(rate.has(symbols.i, symbols.f) for rate in rates):
+                raise ValueError("the rates of RandomRate may hold n, but neither i nor f")
+            merged: dict[sympy.Expr, sympy.Expr] = {}
+            for rate, weight in zip(rates, _checked_weights(self.weights, "RandomRate"), strict=True):
+                merged[rate] = merged.get(rate, 0) + weight
+            self._set(weights=tuple(merged.items()))
+            return
+        weights = as_rate(self.weights, "weights")
+        if not isinstance(weights, Rate) or "f" in weights.variables:
+            raise ValueError(
+                f"weights must be a list, a dict or a sequence such as RateSequence(1/i**2), not {brief(weights)}"
+            )
+        self._set(weights=weights)
+        if isinstance(weights, Table) and weights.free_symbols == {symbols.i}:
+            self.mixture(FLOATS, 1)
+
+    def _arguments(self) -> tuple[object, ...]:
+        if isinstance(self.weights, Table):
+            return (self.weights.exact(),)
+        return (dict(self.weights) if isinstance(self.weights, tuple) else self.weights,)
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return frozenset("n" if symbols.n in self.free_symbols else "")
+
+    @property
+    def is_finite(self) -> bool:
+        """False for an infinite sequence of weights, which has no `mixture`."""
+        return isinstance(self.weights, tuple | Table)
+
+    def mixture(self, arithmetic: Arithmetic, n: int) -> tuple[Array, Array, Array]:
+        j = np.arange(1, len(self.weights) + 1)
+        if isinstance(self.weights, Table):
+            weights = _normalised(arithmetic, rate_values(self.weights, arithmetic, n=n, i=j), self)
+            return weights, 1 / arithmetic.array(j), arithmetic.array(j - 1) / arithmetic.array(j)
+        rates, formulas = map(list, zip(*self.weights, strict=True))
+        return _weights(arithmetic, formulas, n, self), *probabilities(Table(rates), arithmetic, n=n, i=j)
+
+
+class HeavyTailed(RateMixture):
+    """Draw a from 1..max(1, n//2) in proportion to a^-beta, and use the rate a/n (fast mutation).
+
+    >>> HeavyTailed(1.5)
+    HeavyTailed(3/2)
+    """
+
+    beta: Formula
+
+    def __post_init__(self) -> None:
+        self._set(beta=as_formula(self.beta, "beta"))
+        if self.beta.has(symbols.i, symbols.f) or self.beta.is_negative:
+            raise ValueError(f"beta must be at least 0 and hold neither i nor f, not {self.beta}")
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return frozenset("n")
+
+    def mixture(self, arithmetic: Arithmetic, n: int) -> tuple[Array, Array, Array]:
+        a = np.arange(1, max(1, n // 2) + 1)
+        if arithmetic is FLOATS:
+            weights = a ** -constant(self.beta, FLOATS, n=n)
+        else:
+            weights = evaluate(symbols.i**-self.beta, arithmetic, n=n, i=a)
+        return _normalised(arithmetic, weights, self), arithmetic.array(a) / n, arithmetic.array(n - a) / n
+
+
+class Masks(Mutation):
+    """Draw a mask in proportion to its weight, and flip the bits where it has a 1. Position 1 comes first.
+
+    >>> Masks({"10": 2, "01": 1, "11": 1})
+    Masks({'01': 1, '10': 2, '11': 1})
+    """
+
+    weights: Any
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.weights, Mapping):
+            raise TypeError(f"Masks takes a dict such as {{'01': 1, '10': 2}}, not {self.weights!r}")
+        for mask in self.weights:
+            if not isinstance(mask, str) or not mask or set(mask) - {"0", "1"}:
+                raise ValueError(f"a mask must be a quoted string of 0 and 1, not {mask!r}")
+        if len(lengths := set(map(len, self.weights))) > 1:
+            raise ValueError(f"all masks must have one length, not {sorted(lengths)}")
+        self._set(
+            weights=tuple(sorted(zip(self.weights, _checked_weights(self.weights, "Masks"), strict=True)))
+        )
+
+    def _arguments(self) -> tuple[object, ...]:
+        return (dict(self.weights),)
+
+    @property
+    def variables(self) -> frozenset[str]:
+        return frozenset("ni" if symbols.n in self.free_symbols else "i")
+
+    @property
+    def length(self) -> int:
+        return len(self.weights[0][0])
+
+    def table(self, arithmetic: Arithmetic, *, n: int, i: Array) -> tuple[Array, Array]:
+        """The chance of each mask, and a row of booleans for each: which of the positions i it flips."""
+        if i.max() > self.length:
+            raise ValueError(f"the masks have {self.length} bits, but position {i.max()} is needed")
+        masks, formulas = map(list, zip(*self.weights, strict=True))
+        flips = np.frombuffer("".join(masks).encode(), np.uint8).reshape(len(masks), -1) == ord("1")
+        return _weights(arithmetic, formulas, n, self), flips[:, i - 1]

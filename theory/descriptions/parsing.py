@@ -1,0 +1,24 @@
+"""Descriptions from text."""
+
+from typing import Any
+
+from theory.descriptions.base import CONSTRUCTORS
+from theory.formulas import as_integer, syntax
+
+
+def _range(*bounds: Any) -> range:
+    return range(*(as_integer(bound, "a bound of range", 0) for bound in bounds))
+
+
+def parse(text: str) -> Any:
+    """Read a description or a formula, spelt as in Python but with formulas unquoted. No code is run.
+
+    A decimal is exact, and an unknown name is a free symbol. `parse(repr(x)) == x` for every description
+    that holds no Python function.
+
+    >>> parse("EA(BitFlip(0.5/n, zero='resample'), offspring=2)")
+    EA(BitFlip(1/(2*n), zero='resample'), offspring=2)
+    """
+    if not isinstance(text, str):
+        raise TypeError(f"parse takes text, not {text!r}")
+    return syntax.read(text, {**CONSTRUCTORS, "range": _range})

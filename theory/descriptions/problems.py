@@ -1,0 +1,262 @@
+"""Fitness functions on bit strings. All are maximised."""
+
+import dataclasses
+import functools
+from abc import abstractmethod
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+
+from theory.arithmetic import Array
+from theory.descriptions.base import Description
+from theory.descriptions.lengths import Length, Profile, as_length
+from theory.formulas import as_fraction, as_integer
+
+LONGEST_ENUMERATED = 16
+
+
+def exact_array(values: list[Fraction]) -> Array:
+    """int64 where every value fits, and otherwise an object array of fractions."""
+    small = all(value.denominator == 1 and abs(value) < 2**62 for value in values)
+    return np.array([int(value) for value in values], np.int64) if small else np.array(values, object)
+
+
+def all_strings(n: int) -> Array:
+    """Row x holds the bits of the number x, with position 1 as its lowest bit."""
+    return (np.arange(2**n)[:, None] >> np.arange(n)) & 1
+
+
+def as_bits(text: object, name: str) -> tuple[int, ...]:
+    bits = (
+        text
+        if isinstance(text, str)
+        else "".join(map(str, np.ravel(np.asarray(text))))
+        if np.ndim(text)
+        else ""
+    )  # type: ignore[arg-type]
+    if not bits or set(bits) - {"0", "1"}:
+        raise ValueError(f"{name} must be a quoted string of 0 and 1, not {text!r}")
+    return tuple(map(int, bits))
+
+
+def _listed(values: Any, name: str) -> Any:
+    if not isinstance(values, list | tuple | range) and not (
+        hasattr(values, "__array__") and np.ndim(values) == 1
+    ):
+        raise TypeError(f"{name} must be a list of numbers, not {values!r}")
+    return values
+
+
+class Problem(Description, abstract=True):
+    """A fitness function. `fitness` and `best_fitness` need n to be a whole number."""
+
+    n: Length
+
+    def __post_init__(self) -> None:
+        self._set(n=as_length(self.n))
+
+    def with_length(self, n: Length) -> Self:
+        return dataclasses.replace(self, n=n)  # type: ignore[type-var]
+
+    @abstractmethod
+    def fitness(self, strings: Array) -> Array:
+        """The exact fitness of each row of bits: int64, or fractions in an object array."""
+
+    @property
+    def best_fitness(self) -> Any:
+        return self.n
+
+
+class OnesProblem(Problem, abstract=True):
+    """A problem whose fitness depends on the number of ones alone."""
+
+    @abstractmethod
+    def by_ones(self) -> Array:
+        """The exact fitness with 0..n ones."""
+
+    def fitness(self, strings: Array) -> Array:
+        return np.asarray(self.by_ones()[strings.sum(axis=-1)])
+
+
+class LeadingOnes(Problem):
+    """The number of ones before the first zero.
+
+    >>> LeadingOnes(4).fitness(np.array([[1, 1, 0, 1]]))
+    array([2])
+    """
+
+    def fitness(self, strings: Array) -> Array:
+        return np.asarray(np.cumprod(strings, axis=-1, dtype=np.int64).sum(axis=-1))
+
+
+class OneMax(OnesProblem):
+    """The number of ones.
+
+    >>> OneMax(3).by_ones()
+    array([0, 1, 2, 3])
+    """
+
+    def by_ones(self) -> Array:
+        return np.arange(self.n + 1)
+
+
+class Jump(OnesProblem):
+    """With m ones: n - m where n - k < m < n, and otherwise k + m.
+
+    >>> Jump(5, 3).by_ones()
+    array([3, 4, 5, 2, 1, 8])
+    """
+
+    k: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._set(k=as_integer(self.k, "k", 1))
+        shortest = self.n.lengths.min() if isinstance(self.n, Profile) else self.n
+        if isinstance(shortest, int | np.integer) and self.k > shortest:
+            raise ValueError(f"k must lie in 1..n = 1..{shortest}, not {self.k}")
+
+    def by_ones(self) -> Array:
+        ones = np.arange(self.n + 1)
+        return np.where((self.n - self.k < ones) & (ones < self.n), self.n - ones, self.k + ones)
+
+    @property
+    def best_fitness(self) -> Any:
+        return self.n + self.k
+
+
+class Needle(OnesProblem):
+    """1 for the string of all ones, and 0 for every other.
+
+    >>> Needle(3).by_ones()
+    array([0, 0, 0, 1])
+    """
+
+    def by_ones(self) -> Array:
+        return (np.arange(self.n + 1) == self.n).astype(np.int64)
+
+    @property
+    def best_fitness(self) -> Any:
+        return 1
+
+
+class Unitation(OnesProblem):
+    """The fitness with m ones is values[m], for m = 0..n. The largest value is the optimum.
+
+    >>> Unitation(3, lambda ones: abs(ones - 1))
+    Unitation(3, [1, 0, 1, 2])
+    """
+
+    values: Any
+
+    def __post_init__(self) -> None:
+        n = as_integer(self.n, "n", 1)
+        given = map(self.values, range(n + 1)) if callable(self.values) else _listed(self.values, "values")
+        values = tuple(as_fraction(value, "a fitness value") for value in given)
+        if len(values) != n + 1:
+            raise ValueError(f"Unitation({n}) needs {n + 1} values, for 0..{n} ones, not {len(values)}")
+        self._set(n=n, values=values)
+
+    def by_ones(self) -> Array:
+        return exact_array(list(self.values))
+
+    @property
+    def best_fitness(self) -> Any:
+        return max(self.values)
+
+
+class Linear(Problem):
+    """The sum of the positive weights at the positions that hold a one. Ties are decided exactly.
+
+    >>> Linear([4, 2, 1]).fitness(np.array([[1, 0, 1]]))
+    array([5])
+    """
+
+    n: Length = dataclasses.field(init=False)
+    weights: Any
+
+    def __post_init__(self) -> None:
+        weights = tuple(as_fraction(weight, "a weight") for weight in _listed(self.weights, "weights"))
+        if not weights or min(weights) <= 0:
+            raise ValueError(f"Linear needs weights above 0, not {min(weights, default='an empty list')}")
+        self._set(n=len(weights), weights=weights)
+
+    def fitness(self, strings: Array) -> Array:
+        return np.asarray(strings @ exact_array([*self.weights, self.best_fitness])[:-1])
+
+    @property
+    def best_fitness(self) -> Any:
+        return sum(self.weights)
+
+
+class Function(Problem):
+    """Your own fitness: `callable` takes an int64 array of n bits and returns a real number.
+
+    It must give the same value for the same bits. `optimum` is the best fitness, or a bit string that has
+    it. Up to n = 16 it may be left out, and is then found by trying every string.
+
+    >>> Function(4, lambda x: x[0] + 2 * x[3]).best_fitness
+    Fraction(3, 1)
+    """
+
+    callable: Callable[[Array], Any]
+    optimum: Any = None
+
+    def __post_init__(self) -> None:
+        self._set(n=as_integer(self.n, "n", 1))
+        if not callable(self.callable):
+            raise TypeError(f"Function needs a Python function of the bits, not {self.callable!r}")
+        if isinstance(self.optimum, str) or np.ndim(self.optimum):
+            if len(bits := as_bits(self.optimum, "optimum")) != self.n:
+                raise ValueError(f"optimum must have {self.n} bits, not {len(bits)}")
+            self._set(optimum=self.fitness(np.array([bits]))[0])
+        if self.optimum is not None:
+            self._set(optimum=as_fraction(self.optimum, "optimum"))
+
+    def fitness(self, strings: Array) -> Array:
+        @functools.cache
+        def exact(value: Any) -> Fraction:
+            return as_fraction(
+                int(value) if isinstance(value, bool | np.bool_) else value, "the function's value"
+            )
+
+        return exact_array([exact(self.callable(np.array(bits, np.int64))) for bits in strings])
+
+    @functools.cached_property
+    def best_fitness(self) -> Any:
+        if self.optimum is not None:
+            return self.optimum
+        if self.n > LONGEST_ENUMERATED:
+            raise ValueError(f"above n = {LONGEST_ENUMERATED}, Function needs optimum=, the best fitness")
+        return Fraction(self.fitness(all_strings(self.n)).max())
+
+
+class Hidden(Description):
+    """The problem's bit j lies at position positions[j] of a longer string, whose other bits do not count.
+
+    In rates, n is the problem's own length and i is the position in the long string, from 1.
+
+    >>> Hidden(OneMax(2), [10**18, 7])
+    Hidden(OneMax(2), [1000000000000000000, 7])
+    """
+
+    problem: Problem
+    positions: Any
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.problem, Problem):
+            raise TypeError(f"Hidden needs a problem such as OneMax(3), not {self.problem!r}")
+        positions = tuple(
+            as_integer(position, "a position", 1) for position in _listed(self.positions, "positions")
+        )
+        if len(positions) != self.problem.n:
+            raise ValueError(
+                f"Hidden needs one position for each of the {self.problem.n} bits, not {len(positions)}"
+            )
+        if len(set(positions)) < len(positions):
+            raise ValueError("the positions of Hidden must all differ")
+        if max(positions) >= 2**63:
+            raise ValueError(f"a position must be below 2**63, not {max(positions)}")
+        self._set(positions=positions)

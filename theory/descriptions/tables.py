@@ -1,0 +1,118 @@
+"""Rates given value by value."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+import sympy
+
+from theory import symbols
+from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.descriptions.base import spell
+from theory.descriptions.rates import Rate, RateLike
+from theory.formulas import Formula, as_formula, constant
+
+
+class Table(Rate):
+    """One value for each position (`by=i`, from i = 1) or for each fitness (`by=f`, from f = 0).
+
+    A table may be longer than the problem needs, but not shorter.
+
+    >>> Table([0.5, 1 / 3, "1/4"], by=symbols.f)
+    Table([1/2, 1/3, 1/4], by=f)
+    """
+
+    entries: Any
+    by: Formula = symbols.i
+
+    def __post_init__(self) -> None:
+        by = as_formula(self.by, "by")
+        if by not in (symbols.i, symbols.f):
+            raise ValueError(f"by must be i or f, not {by}")
+        entries = self.entries
+        if not isinstance(entries, list | tuple | range) and not hasattr(entries, "__array__"):
+            raise TypeError(f"a table takes a list or an array of values, not {entries!r}")
+        if hasattr(entries, "__array__") and np.ndim(entries := np.asarray(entries)) != 1:
+            raise ValueError(f"a table takes one column of values, not an array of shape {entries.shape}")
+        if not len(entries):
+            raise ValueError("a table needs at least one value")
+        # Floats stay an array, and become fractions only when exact values are asked for.
+        if (
+            entries.dtype.kind == "f"
+            if isinstance(entries, np.ndarray)
+            else all(type(x) is float for x in entries)
+        ):
+            entries = np.array(entries, float)
+            if not np.isfinite(entries).all():
+                raise ValueError(f"table entry {np.argmin(np.isfinite(entries)) + 1} is not a finite number")
+            entries.flags.writeable = False
+        else:
+            entries = tuple(as_formula(entry, "a table entry") for entry in entries)
+            if any(entry.has(symbols.i, symbols.f) for entry in entries if not entry.is_Rational):
+                raise ValueError("a table entry may hold n and free symbols, but neither i nor f")
+        self._set(entries=entries, by=by)
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    @property
+    def variables(self) -> frozenset[str]:
+        known = self.__dict__.get("_variables")
+        if known is None:
+            self._set(
+                _variables=(known := frozenset({self.by.name} | {"n"} & set(map(str, self.free_symbols))))
+            )
+        return known
+
+    def exact(self) -> tuple[sympy.Expr, ...]:
+        return tuple(map(as_formula, self.entries))
+
+    def values(self, arithmetic: Arithmetic, *, n: Any, i: Any, f: Any) -> Array:
+        rows = self._rows(i, f)
+        if arithmetic is FLOATS and isinstance(self.entries, np.ndarray):
+            return np.asarray(self.entries[rows])
+        return self._evaluated(arithmetic, n, rows, complement=False)
+
+    def complements(self, arithmetic: Arithmetic, *, n: Any, i: Any, f: Any) -> Array:
+        return self._evaluated(arithmetic, n, self._rows(i, f), complement=True)
+
+    def _evaluated(self, arithmetic: Arithmetic, n: Any, rows: Array, complement: bool) -> Array:
+        entries = (as_formula(self.entries[row]) for row in rows.ravel().tolist())
+        values = (constant(1 - entry if complement else entry, arithmetic, n=n) for entry in entries)
+        return np.fromiter(values, arithmetic.dtype).reshape(rows.shape)
+
+    def _rows(self, i: Any, f: Any) -> Array:
+        keys, first = (np.asarray(i), 1) if self.by == symbols.i else (np.asarray(f), 0)
+        missing = (keys < first) | (keys >= first + len(self))
+        if keys.dtype == object:
+            missing |= keys % 1 != 0
+        if missing.any():
+            raise ValueError(
+                f"the table holds {self.by} = {first}..{first + len(self) - 1}, but {self.by} = {keys[missing][0]} is needed"
+            )
+        return np.asarray(keys.astype(np.int64) - first)
+
+    def _arguments(self) -> tuple[object, ...]:
+        return self.exact(), self.by
+
+    def _key(self) -> Hashable:
+        return self.by, spell(self.exact())
+
+    def __hash__(self) -> int:
+        return hash((self.by, len(self), spell(as_formula(self.entries[0]))))
+
+    def _brief(self) -> str:
+        return repr(self) if len(self) <= 8 else f"the table of {len(self)} values"
+
+
+def as_rate(rate: RateLike, name: str = "rate") -> RateLike:
+    """A sympy expression or a `Rate`."""
+    if isinstance(rate, Rate):
+        return rate
+    if isinstance(rate, list | tuple | range) or (hasattr(rate, "__array__") and np.ndim(rate)):
+        return Table(rate)
+    if isinstance(rate, Mapping):
+        raise TypeError(
+            f"{name} must be a formula, a list, a Table or a sequence; a dict goes to RandomRate or Masks"
+        )
+    return as_formula(rate, name)

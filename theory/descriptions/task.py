@@ -1,0 +1,139 @@
+"""An algorithm, a problem, and when the clock starts and stops: what both theory and sim are given."""
+
+import dataclasses
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Self
+
+import numpy as np
+import sympy
+
+from theory import symbols
+from theory.arithmetic import Array
+from theory.descriptions.algorithms import EA
+from theory.descriptions.base import brief
+from theory.descriptions.mutations import Masks, Mutation
+from theory.descriptions.parsing import parse
+from theory.descriptions.problems import Hidden, Problem, as_bits
+from theory.formulas import Formula, as_formula, as_fraction
+
+UNITS = ("iterations", "evaluations")
+
+
+@dataclass(frozen=True)
+class Task:
+    """Build one with `create`, which validates. `start`, `goal` and `positions` need a whole-number n."""
+
+    algorithm: EA
+    problem: Problem
+    hidden_at: tuple[int, ...] | None = None
+    start_text: str = "uniform"
+    target: sympy.Expr | None = None
+    unit: str = "iterations"
+
+    @classmethod
+    def create(
+        cls,
+        algorithm: Any,
+        problem: Any,
+        *,
+        start: Any = None,
+        target: Formula | None = None,
+        unit: str = "iterations",
+    ) -> Self:
+        algorithm, problem = (parse(x) if isinstance(x, str) else x for x in (algorithm, problem))
+        if not isinstance(algorithm, EA):
+            raise TypeError(f"the algorithm must be one such as EA() or RLS(), not {brief(algorithm)}")
+        if not isinstance(problem, Problem | Hidden):
+            raise TypeError(f"the problem must be one such as OneMax(100), not {brief(problem)}")
+        if unit not in UNITS:
+            raise ValueError(f"unit must be 'iterations' or 'evaluations', not {unit!r}")
+        if start is None:
+            start = "uniform"
+        elif not isinstance(start, str) or start not in ("uniform", "zeros"):
+            start = "".join(map(str, as_bits(start, "start, unless 'uniform' or 'zeros',")))
+        if target is not None and (target := as_formula(target, "target")).free_symbols - {symbols.n}:
+            raise ValueError(f"target must be a number or a formula in n, not {target}")
+        inner, hidden_at = (
+            (problem.problem, problem.positions) if isinstance(problem, Hidden) else (problem, None)
+        )
+        task = cls(algorithm, inner, hidden_at, start, target, unit)
+        task._check_lengths()
+        return task
+
+    def _check_lengths(self) -> None:
+        mutation = self.mutation
+        if self.hidden_at is not None and mutation.needs_whole_string:
+            raise ValueError(
+                f"{brief(mutation)} needs the length of the long string, which Hidden leaves open"
+            )
+        if self.start_text not in ("uniform", "zeros") and len(self.start_text) != self.n:
+            raise ValueError(f"start must have n = {brief(self.n)} bits, not {len(self.start_text)}")
+        if not isinstance(self.n, int):
+            return
+        if isinstance(mutation, Masks) and self.hidden_at is None and mutation.length != self.n:
+            raise ValueError(f"the masks must have n = {self.n} bits, not {mutation.length}")
+        if self.target is not None:
+            _ = self.goal
+
+    def at_length(self, n: Any) -> Self:
+        return dataclasses.replace(self, problem=self.problem.with_length(n))
+
+    @property
+    def mutation(self) -> Mutation:
+        mutation: Mutation = self.algorithm.mutation
+        return mutation
+
+    @property
+    def n(self) -> Any:
+        return self.problem.n
+
+    @property
+    def positions(self) -> Array:
+        """The value of i for each bit."""
+        return np.arange(1, self.n + 1) if self.hidden_at is None else np.array(self.hidden_at, np.int64)
+
+    @property
+    def start(self) -> tuple[int, ...] | None:
+        """The first string, or None if it is uniform."""
+        if self.start_text == "uniform":
+            return None
+        return (0,) * self.n if self.start_text == "zeros" else as_bits(self.start_text, "start")
+
+    @property
+    def goal(self) -> int | Fraction:
+        """The run ends when a string of at least this fitness is created."""
+        if self.target is None:
+            goal = Fraction(self.problem.best_fitness)
+        else:
+            target = self.target.xreplace({symbols.n: sympy.Integer(self.n)})
+            if not target.is_real:
+                raise ValueError(f"the target {self.target} is undefined at n = {self.n}")
+            # Fitness values are fractions, so a close fraction stands for an irrational target.
+            goal = as_fraction(target if target.is_Rational else target.evalf(60), "target")
+            if goal > self.problem.best_fitness:
+                raise ValueError(
+                    f"target must be at most the best fitness, {self.problem.best_fitness}, not {target}"
+                )
+        return int(goal) if goal.denominator == 1 else goal
+
+    @property
+    def evaluations(self) -> tuple[int, int]:
+        """How many evaluations come before the first generation, and how many each generation makes."""
+        return 1, self.algorithm.offspring
+
+    @property
+    def clock(self) -> tuple[int, int]:
+        """(a, b) such that t generations count as a + b*t in the task's unit."""
+        return self.evaluations if self.unit == "evaluations" else (0, 1)
+
+    def __str__(self) -> str:
+        """The arguments of the call that describes it, with long parts cut."""
+        problem = self.problem if self.hidden_at is None else Hidden(self.problem, self.hidden_at)
+        options = {
+            "start": (self.start_text, "uniform"),
+            "target": (self.target, None),
+            "unit": (self.unit, UNITS[0]),
+        }
+        named = [f"{name}={brief(value)}" for name, (value, default) in options.items() if value != default]
+        return ", ".join([brief(self.algorithm), brief(problem), *named])

@@ -1,0 +1,6 @@
+"""Formulas in n, i and f: reading them, printing them, and evaluating them without loss."""
+
+from theory.formulas.conversion import Formula, as_formula, as_fraction, as_integer, formula_text
+from theory.formulas.evaluation import constant, evaluate
+
+__all__ = ["Formula", "as_formula", "as_fraction", "as_integer", "constant", "evaluate", "formula_text"]

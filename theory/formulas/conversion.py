@@ -1,0 +1,123 @@
+"""From what a user passes to an exact sympy expression, and back to text."""
+
+import functools
+import math
+import numbers
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+import sympy
+from flint import fmpq, fmpz
+from sympy.printing.str import StrPrinter
+
+from theory import symbols
+from theory.formulas import syntax
+
+Formula: TypeAlias = Any  # a number, a string or a sympy expression
+
+_VARIABLES = {symbol.name: symbol for symbol in (symbols.n, symbols.i, symbols.f)}
+_NODES = (
+    *(sympy.Rational, sympy.Symbol, sympy.Add, sympy.Mul, sympy.Pow, type(sympy.E), type(sympy.pi)),
+    *(sympy.log, sympy.exp, sympy.floor, sympy.ceiling, sympy.Min, sympy.Max, sympy.Piecewise),
+    *(sympy.Tuple, sympy.Rel, sympy.And, sympy.Or, type(sympy.true)),
+)
+
+
+def simplest_fraction(value: float) -> Fraction:
+    """The fraction with the fewest digits that rounds to `value`, written as a ratio or as a decimal.
+
+    >>> simplest_fraction(1 / 3), simplest_fraction(1e-18)
+    (Fraction(1, 3), Fraction(1, 1000000000000000000))
+    """
+    decimal = Decimal(repr(float(value)))
+    digits = len(decimal.normalize().as_tuple().digits)
+    if digits <= 4 or value == int(value):
+        return Fraction(decimal)
+    size = abs(value)
+    low, high = ((Fraction(size) + Fraction(math.nextafter(size, end))) / 2 for end in (0, math.inf))
+    # The continued fractions of the two ends agree up to the simplest fraction between them.
+    (a, b), (c, d) = low.as_integer_ratio(), high.as_integer_ratio()
+    top, bottom, previous_top, previous_bottom = 1, 0, 0, 1
+    while True:
+        whole = a // b
+        done = (whole + 1) * d < c
+        whole += done
+        top, previous_top = whole * top + previous_top, top
+        bottom, previous_bottom = whole * bottom + previous_bottom, bottom
+        if done:
+            break
+        a, b, c, d = d, c - whole * d, b, a - whole * b
+    if sum(len(str(part).rstrip("0")) for part in (top, bottom)) > digits + 1:
+        return Fraction(decimal)
+    return Fraction(top if value > 0 else -top, bottom)
+
+
+def as_formula(value: Formula, name: str = "the formula") -> sympy.Expr:
+    """An exact expression. `name` is the parameter that errors speak of."""
+    if isinstance(value, str):
+        value = syntax.read(value, {})
+    if isinstance(value, sympy.Expr):
+        return value if value.is_Rational else _checked(value, name)
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal | fmpz | fmpq):
+        raise TypeError(f"{name} must be a number or a formula, not {value!r}")
+    if isinstance(value, numbers.Rational | fmpz | fmpq):
+        return sympy.Rational(int(value.numerator), int(value.denominator))
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, not {value}")
+    if isinstance(value, float | np.floating):
+        return sympy.Rational(*simplest_fraction(float(value)).as_integer_ratio())
+    return sympy.Rational(*Fraction(str(value)).as_integer_ratio())
+
+
+def _checked(expression: sympy.Expr, name: str) -> sympy.Expr:
+    replacements = {}
+    for node in sympy.preorder_traversal(expression):
+        if node.is_Float:
+            # A Float of more than double precision was typed as a long decimal.
+            replacements[node] = as_formula(float(node) if node._prec <= 53 else Decimal(str(node)), name)
+        elif node.is_Symbol and _VARIABLES.get(node.name, node) != node:
+            replacements[node] = _VARIABLES[node.name]
+        elif isinstance(node, sympy.Mod):
+            top, bottom = (as_formula(part, name) for part in node.args)
+            replacements[node] = top - bottom * sympy.floor(top / bottom)
+        elif not isinstance(node, _NODES):
+            raise ValueError(
+                f"{name} holds {node}; a formula may use {', '.join(symbols.__all__)} and symbols"
+            )
+    return expression.xreplace(replacements)
+
+
+def as_fraction(value: Formula, name: str) -> Fraction:
+    number = as_formula(value, name)
+    if not number.is_Rational:
+        raise ValueError(f"{name} must be an integer, a fraction or a decimal, not {number}")
+    return Fraction(number.p, number.q)
+
+
+def as_integer(value: Formula, name: str, least: int) -> int:
+    """A whole number of at least `least`, however it is typed: 1e6 and numpy integers count."""
+    number = as_formula(value, name)
+    if not number.is_Integer or number < least:
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {number}")
+    return int(number)
+
+
+class _Printer(StrPrinter):
+    def _print_Exp1(self, _: sympy.Expr) -> str:
+        return "e"
+
+    def _print_ceiling(self, expression: sympy.Expr) -> str:
+        return f"ceil({self._print(expression.args[0])})"
+
+
+@functools.lru_cache(maxsize=1024)
+def formula_text(expression: sympy.Expr) -> str:
+    """Text that reads back to the same text: sympy rewrites 1/(2*(i + 1)) when it is read."""
+    text = _Printer().doprint(expression)
+    for _ in range(5):
+        if expression.is_Atom or text == (again := _Printer().doprint(syntax.read(text, {}))):
+            break
+        text = again
+    return str(text)

@@ -1,0 +1,157 @@
+"""A formula at one point: an exact fraction where that is cheap, and otherwise a ball."""
+
+import functools
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import sympy
+from flint import arb, fmpq
+
+from theory.arithmetic.exact import rational_to_sympy
+from theory.errors import Imprecise, OutOfReach
+
+Value: TypeAlias = Any  # fmpq or arb
+Point: TypeAlias = Mapping[sympy.Symbol, fmpq]
+
+_LONGEST_POWER_BITS = 2**11
+_LONGEST_EXACT_BITS = 2**22
+COMPARISONS = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "==": operator.eq,
+    "!=": operator.ne,
+}
+
+
+class _Undefined(ArithmeticError):
+    pass
+
+
+def _sign(value: Value) -> int:
+    if not (value > 0 or value < 0 or value == 0):
+        raise Imprecise("a value in the formula cannot be told from zero")
+    return int(value > 0) - int(value < 0)
+
+
+def _power(base: Value, exponent: Value) -> Value:
+    whole = isinstance(exponent, fmpq) and exponent.q == 1
+    if _sign(base) == 0:
+        if _sign(exponent) < 0:
+            raise _Undefined
+        return fmpq(int(exponent == 0))
+    if base < 0 and not whole:
+        raise _Undefined
+    if whole and isinstance(base, fmpq) and abs(exponent.p) * base.height_bits() <= _LONGEST_POWER_BITS:
+        return base ** int(exponent.p)
+    return arb(base) ** arb(exponent)
+
+
+def _log(value: Value) -> Value:
+    if _sign(value) <= 0:
+        raise _Undefined
+    return arb(value).log()
+
+
+def _floor(value: Value) -> fmpq:
+    whole = value.floor()
+    if isinstance(value, arb):
+        if abs(value) > arb(2) ** _LONGEST_EXACT_BITS:
+            raise OutOfReach("the formula rounds a number of more than a million digits")
+        if (whole := whole.unique_fmpz()) is None:
+            raise Imprecise("a value in the formula cannot be told from a whole number")
+    return fmpq(whole)
+
+
+def _extreme(sign: int, *values: Value) -> Value:
+    return functools.reduce(lambda best, value: value if _sign(value - best) == sign else best, values)
+
+
+_FUNCTIONS: dict[type, Callable[..., Value]] = {
+    sympy.Add: lambda *terms: functools.reduce(operator.add, terms),
+    sympy.Mul: lambda *factors: functools.reduce(operator.mul, factors),
+    sympy.Pow: _power,
+    sympy.log: _log,
+    sympy.exp: lambda value: arb(value).exp(),
+    sympy.floor: _floor,
+    sympy.ceiling: lambda value: -_floor(-value),
+    sympy.Min: functools.partial(_extreme, -1),
+    sympy.Max: functools.partial(_extreme, 1),
+    sympy.And: lambda *conditions: all(conditions),
+    sympy.Or: lambda *conditions: any(conditions),
+    type(sympy.true): lambda: True,
+    type(sympy.E): arb.const_e,
+    type(sympy.pi): arb.pi,
+}
+
+
+def _walk(node: sympy.Basic, point: Point) -> Value:
+    if node.is_Rational:
+        return fmpq(node.p, node.q)
+    if node.is_Symbol:
+        return point[node]
+    if node.is_Relational:
+        return COMPARISONS[node.rel_op](_sign(_walk(node.lhs, point) - _walk(node.rhs, point)), 0)
+    if node.is_Piecewise:
+        for piece, condition in node.args:
+            if _walk(condition, point):
+                return _walk(piece, point)
+    if type(node) not in _FUNCTIONS:
+        raise _Undefined
+    return _FUNCTIONS[type(node)](*[_walk(part, point) for part in node.args])
+
+
+def _undefined(formula: sympy.Expr, point: Point) -> ValueError:
+    where = ", ".join(f"{symbol} = {value}" for symbol, value in point.items())
+    return ValueError(f"{formula} is undefined" + (f" at {where}" if where else ""))
+
+
+def expression_at(formula: sympy.Expr, point: Point) -> sympy.Expr:
+    """The exact value, which may be irrational and may keep free symbols."""
+    if formula.free_symbols <= point.keys():
+        try:
+            value = _walk(formula, point)
+        except _Undefined:
+            raise _undefined(formula, point) from None
+        except Imprecise:
+            pass
+        else:
+            if isinstance(value, fmpq):
+                return rational_to_sympy(value)
+            if abs(abs(value).log()) > _LONGEST_EXACT_BITS and value != 0:
+                raise OutOfReach(f"{formula} has more than a million digits; use digits()")
+    result = _substituted(formula, point)
+    if result.has(sympy.zoo, sympy.nan, sympy.I):
+        raise _undefined(formula, point)
+    return result
+
+
+def _substituted(node: sympy.Basic, point: Point) -> sympy.Basic:
+    if node.is_Atom:
+        return rational_to_sympy(point[node]) if node in point else node
+    if node.is_Piecewise:
+        # Pieces that do not apply may be undefined here.
+        pieces = [(piece, _substituted(condition, point)) for piece, condition in node.args]
+        return sympy.Piecewise(
+            *((_substituted(piece, point), test) for piece, test in pieces if test != sympy.false)
+        )
+    result = node.func(*(_substituted(part, point) for part in node.args))
+    # Writing log(8) as 3*log(2) lets log2(8) cancel to 3.
+    return sympy.expand_log(result) if isinstance(result, sympy.log) else result
+
+
+def value_at(formula: sympy.Expr, point: Point) -> Value:
+    """A fraction, or a ball that is exactly zero or excludes zero, at the working precision."""
+    try:
+        try:
+            value = _walk(formula, point)
+            _sign(value)
+        except Imprecise:
+            # No precision decides floor(log2(8)), but algebra does.
+            value = _walk(_substituted(formula, point), {})
+            _sign(value)
+    except _Undefined:
+        raise _undefined(formula, point) from None
+    return value

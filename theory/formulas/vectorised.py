@@ -1,0 +1,126 @@
+"""A formula on arrays of floats, with a bound on the relative error of each entry.
+
+The bound shows where cancellation, overflow or a rounding decision such as floor(n/(f + 1)) may have
+spoilt an entry. A bound of 0 marks a whole number that is held exactly.
+"""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy
+
+from theory.formulas.pointwise import COMPARISONS
+
+_EPS = 2.0**-53
+
+
+class Estimate(NamedTuple):
+    value: Any
+    error: Any
+
+
+def _rounded(value: Any, error: Any, whole: bool = False) -> Estimate:
+    size = np.abs(value)
+    largest = np.max(size)
+    if whole and largest < 2.0**53:
+        return Estimate(value, 0.0)
+    if not (np.min(size) > 1e-300 and largest < 1e300):
+        error = np.where((size > 1e-300) & (size < 1e300), error, np.inf)
+    return Estimate(value, error + _EPS)
+
+
+def _are_whole(*estimates: Estimate) -> bool:
+    return not any(np.any(estimate.error) for estimate in estimates)
+
+
+def _add(a: Estimate, b: Estimate) -> Estimate:
+    total = a.value + b.value
+    if _are_whole(a, b):
+        return _rounded(total, 0.0, whole=True)
+    if np.min(a.value) >= 0 and np.min(b.value) >= 0:
+        return _rounded(total, np.maximum(a.error, b.error))
+    return _rounded(total, (np.abs(a.value) * a.error + np.abs(b.value) * b.error) / np.abs(total))
+
+
+def _multiply(a: Estimate, b: Estimate) -> Estimate:
+    return _rounded(a.value * b.value, a.error + b.error, _are_whole(a, b))
+
+
+def _power(base: Estimate, exponent: Estimate) -> Estimate:
+    error = np.abs(exponent.value) * base.error + _EPS
+    if not _are_whole(exponent):
+        error = error + np.abs(np.log(base.value) * exponent.value) * exponent.error
+    return _rounded(base.value**exponent.value, error)
+
+
+def _log(x: Estimate) -> Estimate:
+    value = np.log(x.value)
+    return _rounded(value, _EPS if _are_whole(x) else _EPS + x.error / np.abs(value))
+
+
+def _to_whole(direction: Callable[[Any], Any], x: Estimate) -> Estimate:
+    slack = 4 * np.abs(x.value) * x.error
+    certain = direction(x.value - slack) == direction(x.value + slack)
+    return Estimate(direction(x.value), np.where(certain, 0.0, np.inf))
+
+
+def _extreme(pick: Callable[[Any, Any], Any], a: Estimate, b: Estimate) -> Estimate:
+    value = pick(a.value, b.value)
+    return Estimate(
+        value, np.where(_are_apart(a, b), np.where(value == a.value, a.error, b.error), a.error + b.error)
+    )
+
+
+def _are_apart(a: Estimate, b: Estimate) -> Any:
+    slack = 4 * (np.abs(a.value) * a.error + np.abs(b.value) * b.error)
+    return (np.abs(a.value - b.value) > slack) | (slack == 0)
+
+
+_FOLDS: dict[type, Callable[[Estimate, Estimate], Estimate]] = {
+    sympy.Add: _add,
+    sympy.Mul: _multiply,
+    sympy.Pow: _power,
+    sympy.Min: functools.partial(_extreme, np.minimum),
+    sympy.Max: functools.partial(_extreme, np.maximum),
+    sympy.And: lambda a, b: Estimate(a.value & b.value, a.error + b.error),
+    sympy.Or: lambda a, b: Estimate(a.value | b.value, a.error + b.error),
+}
+
+
+def _rounded_formula(node: sympy.Basic, variables: Mapping[sympy.Symbol, Estimate]) -> Estimate:
+    direction = np.floor if isinstance(node, sympy.floor) else np.ceil
+    top, bottom = (estimate(part, variables) for part in node.args[0].as_numer_denom())
+    if _are_whole(top, bottom):
+        # A quotient of whole numbers below 2^53 rounds to a whole number only if it is one.
+        return Estimate(direction(top.value / bottom.value), np.where(bottom.value == 0, np.inf, 0.0))
+    return _to_whole(direction, estimate(node.args[0], variables))
+
+
+def estimate(node: sympy.Basic, variables: Mapping[sympy.Symbol, Estimate]) -> Estimate:
+    """Call with floating-point warnings off. An error bound that is NaN counts as large."""
+    if node.is_Symbol:
+        return variables[node]
+    if node is sympy.true:
+        return Estimate(np.True_, 0.0)
+    if node.is_Atom:
+        return _rounded(np.float64(float(node)), 0.0, bool(node.is_Integer))
+    if isinstance(node, sympy.floor | sympy.ceiling):
+        return _rounded_formula(node, variables)
+    if node.is_Piecewise:
+        result = Estimate(np.nan, np.inf)
+        for pair in reversed(node.args):
+            piece, test = (estimate(part, variables) for part in pair.args)
+            error = np.where(test.value, piece.error, result.error) + test.error
+            result = Estimate(np.where(test.value, piece.value, result.value), error)
+        return result
+    parts = [estimate(part, variables) for part in node.args]
+    if node.is_Relational:
+        a, b = parts
+        return Estimate(COMPARISONS[node.rel_op](a.value, b.value), np.where(_are_apart(a, b), 0.0, np.inf))
+    if isinstance(node, sympy.log):
+        return _log(parts[0])
+    if isinstance(node, sympy.exp):
+        return _rounded(np.exp(parts[0].value), _EPS + np.abs(parts[0].value) * parts[0].error)
+    return functools.reduce(_FOLDS[type(node)], parts)
