@@ -21,11 +21,13 @@ from theory.descriptions import (
     parse,
 )
 from theory.errors import OutOfReach
+from theory.results import FitnessDistribution, Runtime, fixed_budget, runtime
 
 __all__ = [
     "EA",
     "RLS",
     "BitFlip",
+    "FitnessDistribution",
     "Function",
     "HeavyTailed",
     "Hidden",
@@ -39,7 +41,10 @@ __all__ = [
     "OneMax",
     "OutOfReach",
     "RandomRate",
+    "Runtime",
     "Table",
     "Unitation",
+    "fixed_budget",
     "parse",
+    "runtime",
 ]

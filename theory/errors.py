@@ -7,3 +7,10 @@ class OutOfReach(Exception):
 
 class Imprecise(OutOfReach):
     """The arithmetic in use cannot vouch for the result. Callers retry with more range or precision."""
+
+
+def check_limit(what: str, size: float, limit: float) -> None:
+    """Refuse work past a stated limit, before any of it is done."""
+    if size > limit:
+        shown = size if size < 10**15 else "far more"
+        raise OutOfReach(f"the limit on {what} is {limit:.0f}, and this needs {shown}")

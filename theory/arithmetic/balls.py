@@ -1,12 +1,21 @@
 """flint's arb: a midpoint and a proved radius, with no limit on range. Use it inside `to_digits`."""
 
+import math
+
 import numpy as np
-from flint import arb, arb_mat, arb_poly, fmpq, fmpz
+from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpz
 
 from theory.arithmetic.base import Arithmetic, Array, flint_matmul
 
 
 class Balls(Arithmetic):
+    @property
+    def log_epsilon(self) -> float:
+        return float(-ctx.prec * math.log(2))
+
+    def within(self, result: arb, error: arb) -> arb:
+        return result + arb(0, arb(error).abs_upper())
+
     def number(self, value: int | fmpz | fmpq) -> arb:
         return arb(value)
 

@@ -4,6 +4,7 @@ A probability travels with its complement, as (p, q = 1 - p), because in rounded
 recovered from the other at both ends of [0, 1].
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, TypeAlias
@@ -22,6 +23,23 @@ class Arithmetic(ABC):
     dtype: type = object
     is_exact = False
 
+    def limit(self, floats: float, digits: float, exact: float) -> float:
+        """Which of three limits on the size of some work applies."""
+        return exact if self.is_exact else digits if self.dtype is object else floats
+
+    @property
+    def log_epsilon(self) -> float:
+        """The natural logarithm of the relative error that may be neglected."""
+        return -math.inf
+
+    def vouched(self, result: Any) -> Any:
+        """The result, unless it has overflowed, which raises `Imprecise`."""
+        return result
+
+    def within(self, result: Scalar, error: Scalar) -> Scalar:
+        """A result that is known to be off by at most `error`, beyond rounding."""
+        return result
+
     @abstractmethod
     def number(self, value: int | fmpz | fmpq) -> Scalar:
         """An integer or a fraction as a number of this system."""
@@ -35,7 +53,7 @@ class Arithmetic(ABC):
         raise NotImplementedError
 
     def array(self, values: Iterable[int | fmpz | fmpq]) -> Array:
-        listed = values.tolist() if isinstance(values, np.ndarray) else values
+        listed = (values + 0).tolist() if isinstance(values, np.ndarray) else values
         return np.fromiter(map(self.number, listed), self.dtype)
 
     def full(self, shape: int | tuple[int, ...], value: int) -> Array:
@@ -80,6 +98,10 @@ class Arithmetic(ABC):
 
     def convolve(self, left: Array, right: Array) -> Array:
         return np.convolve(left, right)
+
+    def ones_after_flips(self, zeros: int, ones: int, p: Scalar, q: Scalar) -> Array:
+        """The coefficients of (q + px)^zeros (p + qx)^ones."""
+        return self.convolve(self.binomial(zeros, p, q), self.binomial(ones, q, p))
 
     def matmul(self, left: Array, right: Array) -> Array:
         """The product of two matrices."""

@@ -51,9 +51,9 @@ class Rationals(Arithmetic):
     def to_sympy(self, value: fmpq) -> sympy.Rational:
         return rational_to_sympy(value)
 
-    def convolve(self, left: Array, right: Array) -> Array:
-        product = fmpq_poly(left.tolist()) * fmpq_poly(right.tolist())
-        return np.fromiter((product[k] for k in range(len(left) + len(right) - 1)), object)
+    def ones_after_flips(self, zeros: int, ones: int, p: fmpq, q: fmpq) -> Array:
+        product = fmpq_poly([q, p]) ** zeros * fmpq_poly([p, q]) ** ones
+        return np.fromiter((product[k] for k in range(zeros + ones + 1)), object)
 
     def matmul(self, left: Array, right: Array) -> Array:
         return flint_matmul(fmpq_mat, left, right)

@@ -7,10 +7,9 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from theory.arithmetic.base import Arithmetic, Array
+from theory.errors import Imprecise
 
 TINY = 5e-324
-# Below this bound, what underflow drops from a probability cannot show in an expected time.
-LARGEST_SAFE = 1e280
 
 
 def log_complement(p: Any, q: Any) -> Any:
@@ -28,6 +27,20 @@ def _log_power(p: Any, q: Any, trials: Any) -> Any:
 
 class Floats(Arithmetic):
     dtype = np.float64
+
+    @property
+    def log_epsilon(self) -> float:
+        return -32.0
+
+    def vouched(self, result: Any) -> Any:
+        if not np.isfinite(result).all():
+            raise Imprecise("the result is past the range of floats")
+        return result
+
+    def within(self, result: float, error: float) -> float:
+        if not error <= 1e-12 * abs(self.vouched(result)):
+            raise Imprecise("floats cannot give the result to 1e-11")
+        return result
 
     def number(self, value: int | fmpz | fmpq) -> float:
         """The nearest float. Zero only for zero, and infinite past the range."""
@@ -82,9 +95,7 @@ class Floats(Arithmetic):
         result = np.zeros(len(left) + len(right) - 1)
         used_left, used_right = np.flatnonzero(left), np.flatnonzero(right)
         if len(used_left) and len(used_right):
-            core = np.convolve(
-                left[used_left[0] : used_left[-1] + 1], right[used_right[0] : used_right[-1] + 1]
-            )
+            core = np.convolve(left[used_left[0] : used_left[-1] + 1], right[used_right[0] : used_right[-1] + 1])
             result[used_left[0] + used_right[0] :][: len(core)] = core
         return result
 

@@ -27,9 +27,7 @@ class Quotient:
 
     def __init__(self, top: Any, bottom: Any = _ONE) -> None:
         if max(len(top), len(bottom)) > MOST_TERMS:
-            raise OutOfReach(
-                f"the formula grows past {MOST_TERMS} terms; use a smaller n, or digits() with numbers"
-            )
+            raise OutOfReach(f"the formula grows past {MOST_TERMS} terms; use a smaller n, or digits() with numbers")
         if not bottom.is_one():
             common = top.gcd(bottom) * bottom.leading_coefficient()
             top, bottom = top / common, bottom / common
@@ -81,6 +79,9 @@ class Quotient:
     def __eq__(self, value: object) -> bool:
         return isinstance(value, Quotient) and self.top == value.top and self.bottom == value.bottom
 
+    def __hash__(self) -> int:
+        return hash((str(self.top), str(self.bottom)))
+
 
 class RationalFunctions(Arithmetic):
     """One instance serves one computation, and remembers what each indeterminate stands for."""
@@ -116,16 +117,12 @@ class RationalFunctions(Arithmetic):
 
     def _factored(self, polynomial: Any) -> sympy.Expr:
         constant, factors = polynomial.factor()
-        return sympy.Mul(
-            rational_to_sympy(constant), *(self._expanded(factor) ** int(k) for factor, k in factors)
-        )
+        return sympy.Mul(rational_to_sympy(constant), *(self._expanded(factor) ** int(k) for factor, k in factors))
 
     def _expanded(self, polynomial: Any) -> sympy.Expr:
         return sympy.Add(
             *(
-                sympy.Mul(
-                    rational_to_sympy(c), *(x ** int(k) for x, k in zip(self._parts, powers, strict=False))
-                )
+                sympy.Mul(rational_to_sympy(c), *(x ** int(k) for x, k in zip(self._parts, powers, strict=False)))
                 for powers, c in polynomial.terms()
             )
         )

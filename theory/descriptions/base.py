@@ -77,9 +77,7 @@ class Description(ABC):  # noqa: B024
     @property
     def free_symbols(self) -> set[sympy.Symbol]:
         """Every symbol in its formulas, n, i and f included."""
-        return {
-            symbol for leaf in _leaves(self) if isinstance(leaf, sympy.Expr) for symbol in leaf.free_symbols
-        }
+        return {symbol for leaf in _leaves(self) if isinstance(leaf, sympy.Expr) for symbol in leaf.free_symbols}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Description) and type(other) is type(self) and self._key() == other._key()

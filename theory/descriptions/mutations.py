@@ -114,9 +114,7 @@ class OneBit(Mutation):
         rest = np.array([1 - rates.sum()], arithmetic.dtype)
         if arithmetic.is_negative(rest + arithmetic.number(1) / 10**12)[0]:
             where = f"n = {n}" + (f", f = {f}" if "f" in self.variables else "")
-            raise ValueError(
-                f"the rates of OneBit must sum to at most 1, but {brief(self.rate)} exceeds it at {where}"
-            )
+            raise ValueError(f"the rates of OneBit must sum to at most 1, but {brief(self.rate)} exceeds it at {where}")
         return rates, arithmetic.number(0) if arithmetic.is_negative(rest)[0] else rest[0]
 
 
@@ -132,9 +130,7 @@ class KBits(Mutation):
     def __post_init__(self) -> None:
         self._set(k=as_rate(self.k, "k"))
         if "i" in variables(self.k):
-            raise ValueError(
-                "k cannot depend on the position i; for a list by fitness, write Table(values, by=f)"
-            )
+            raise ValueError("k cannot depend on the position i; for a list by fitness, write Table(values, by=f)")
         if isinstance(self.k, sympy.Expr) and self.k.is_number and not (self.k.is_Integer and self.k >= 0):
             raise ValueError(f"k must be a whole number in 0..n, not {self.k}")
 
@@ -153,9 +149,7 @@ class KBits(Mutation):
         wrong = (abs(values - counts) > 1e-14 * counts) | (counts < 0) | (counts > n)
         if wrong.any():
             where = f" at f = {np.asarray(f)[wrong][0]}" if "f" in self.variables else ""
-            raise ValueError(
-                f"k must be a whole number in 0..{n}, but {brief(self.k)} is {values[wrong][0]:g}{where}"
-            )
+            raise ValueError(f"k must be a whole number in 0..{n}, but {brief(self.k)} is {values[wrong][0]:g}{where}")
         return counts
 
 
@@ -264,9 +258,7 @@ class Masks(Mutation):
                 raise ValueError(f"a mask must be a quoted string of 0 and 1, not {mask!r}")
         if len(lengths := set(map(len, self.weights))) > 1:
             raise ValueError(f"all masks must have one length, not {sorted(lengths)}")
-        self._set(
-            weights=tuple(sorted(zip(self.weights, _checked_weights(self.weights, "Masks"), strict=True)))
-        )
+        self._set(weights=tuple(sorted(zip(self.weights, _checked_weights(self.weights, "Masks"), strict=True))))
 
     def _arguments(self) -> tuple[object, ...]:
         return (dict(self.weights),)

@@ -29,22 +29,14 @@ def all_strings(n: int) -> Array:
 
 
 def as_bits(text: object, name: str) -> tuple[int, ...]:
-    bits = (
-        text
-        if isinstance(text, str)
-        else "".join(map(str, np.ravel(np.asarray(text))))
-        if np.ndim(text)
-        else ""
-    )  # type: ignore[arg-type]
+    bits = text if isinstance(text, str) else "".join(map(str, np.ravel(np.asarray(text)))) if np.ndim(text) else ""  # type: ignore[arg-type]
     if not bits or set(bits) - {"0", "1"}:
         raise ValueError(f"{name} must be a quoted string of 0 and 1, not {text!r}")
     return tuple(map(int, bits))
 
 
 def _listed(values: Any, name: str) -> Any:
-    if not isinstance(values, list | tuple | range) and not (
-        hasattr(values, "__array__") and np.ndim(values) == 1
-    ):
+    if not isinstance(values, list | tuple | range) and not (hasattr(values, "__array__") and np.ndim(values) == 1):
         raise TypeError(f"{name} must be a list of numbers, not {values!r}")
     return values
 
@@ -79,6 +71,10 @@ class OnesProblem(Problem, abstract=True):
     def fitness(self, strings: Array) -> Array:
         return np.asarray(self.by_ones()[strings.sum(axis=-1)])
 
+    @property
+    def is_increasing(self) -> bool:
+        return bool((np.diff(self.by_ones()) > 0).all())
+
 
 class LeadingOnes(Problem):
     """The number of ones before the first zero.
@@ -100,6 +96,10 @@ class OneMax(OnesProblem):
 
     def by_ones(self) -> Array:
         return np.arange(self.n + 1)
+
+    @property
+    def is_increasing(self) -> bool:
+        return True
 
 
 class Jump(OnesProblem):
@@ -218,9 +218,7 @@ class Function(Problem):
     def fitness(self, strings: Array) -> Array:
         @functools.cache
         def exact(value: Any) -> Fraction:
-            return as_fraction(
-                int(value) if isinstance(value, bool | np.bool_) else value, "the function's value"
-            )
+            return as_fraction(int(value) if isinstance(value, bool | np.bool_) else value, "the function's value")
 
         return exact_array([exact(self.callable(np.array(bits, np.int64))) for bits in strings])
 
@@ -248,13 +246,9 @@ class Hidden(Description):
     def __post_init__(self) -> None:
         if not isinstance(self.problem, Problem):
             raise TypeError(f"Hidden needs a problem such as OneMax(3), not {self.problem!r}")
-        positions = tuple(
-            as_integer(position, "a position", 1) for position in _listed(self.positions, "positions")
-        )
+        positions = tuple(as_integer(position, "a position", 1) for position in _listed(self.positions, "positions"))
         if len(positions) != self.problem.n:
-            raise ValueError(
-                f"Hidden needs one position for each of the {self.problem.n} bits, not {len(positions)}"
-            )
+            raise ValueError(f"Hidden needs one position for each of the {self.problem.n} bits, not {len(positions)}")
         if len(set(positions)) < len(positions):
             raise ValueError("the positions of Hidden must all differ")
         if max(positions) >= 2**63:

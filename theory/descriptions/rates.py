@@ -80,9 +80,7 @@ def probabilities(
         point = ({"n": [n]} if "n" in variables(rate) else {}) | at(outside)
         where = ", ".join(f"{name} = {x[0]}" for name, x in point.items())
         side = "below 0" if arithmetic.is_negative(p[outside])[0] else "above 1"
-        raise ValueError(
-            f"a rate must lie in [0, 1], but {brief(rate)} is {side}" + (where and f" at {where}")
-        )
+        raise ValueError(f"a rate must lie in [0, 1], but {brief(rate)} is {side}" + (where and f" at {where}"))
     if not shape:
         return p.reshape(()), q.reshape(())
     return np.broadcast_to(p, shape), np.broadcast_to(q, shape)

@@ -37,11 +37,7 @@ class Table(Rate):
         if not len(entries):
             raise ValueError("a table needs at least one value")
         # Floats stay an array, and become fractions only when exact values are asked for.
-        if (
-            entries.dtype.kind == "f"
-            if isinstance(entries, np.ndarray)
-            else all(type(x) is float for x in entries)
-        ):
+        if entries.dtype.kind == "f" if isinstance(entries, np.ndarray) else all(type(x) is float for x in entries):
             entries = np.array(entries, float)
             if not np.isfinite(entries).all():
                 raise ValueError(f"table entry {np.argmin(np.isfinite(entries)) + 1} is not a finite number")
@@ -59,9 +55,7 @@ class Table(Rate):
     def variables(self) -> frozenset[str]:
         known = self.__dict__.get("_variables")
         if known is None:
-            self._set(
-                _variables=(known := frozenset({self.by.name} | {"n"} & set(map(str, self.free_symbols))))
-            )
+            self._set(_variables=(known := frozenset({self.by.name} | {"n"} & set(map(str, self.free_symbols)))))
         return known
 
     def exact(self) -> tuple[sympy.Expr, ...]:
@@ -112,7 +106,5 @@ def as_rate(rate: RateLike, name: str = "rate") -> RateLike:
     if isinstance(rate, list | tuple | range) or (hasattr(rate, "__array__") and np.ndim(rate)):
         return Table(rate)
     if isinstance(rate, Mapping):
-        raise TypeError(
-            f"{name} must be a formula, a list, a Table or a sequence; a dict goes to RandomRate or Masks"
-        )
+        raise TypeError(f"{name} must be a formula, a list, a Table or a sequence; a dict goes to RandomRate or Masks")
     return as_formula(rate, name)

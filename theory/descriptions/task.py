@@ -54,9 +54,7 @@ class Task:
             start = "".join(map(str, as_bits(start, "start, unless 'uniform' or 'zeros',")))
         if target is not None and (target := as_formula(target, "target")).free_symbols - {symbols.n}:
             raise ValueError(f"target must be a number or a formula in n, not {target}")
-        inner, hidden_at = (
-            (problem.problem, problem.positions) if isinstance(problem, Hidden) else (problem, None)
-        )
+        inner, hidden_at = (problem.problem, problem.positions) if isinstance(problem, Hidden) else (problem, None)
         task = cls(algorithm, inner, hidden_at, start, target, unit)
         task._check_lengths()
         return task
@@ -64,9 +62,7 @@ class Task:
     def _check_lengths(self) -> None:
         mutation = self.mutation
         if self.hidden_at is not None and mutation.needs_whole_string:
-            raise ValueError(
-                f"{brief(mutation)} needs the length of the long string, which Hidden leaves open"
-            )
+            raise ValueError(f"{brief(mutation)} needs the length of the long string, which Hidden leaves open")
         if self.start_text not in ("uniform", "zeros") and len(self.start_text) != self.n:
             raise ValueError(f"start must have n = {brief(self.n)} bits, not {len(self.start_text)}")
         if not isinstance(self.n, int):
@@ -112,9 +108,7 @@ class Task:
             # Fitness values are fractions, so a close fraction stands for an irrational target.
             goal = as_fraction(target if target.is_Rational else target.evalf(60), "target")
             if goal > self.problem.best_fitness:
-                raise ValueError(
-                    f"target must be at most the best fitness, {self.problem.best_fitness}, not {target}"
-                )
+                raise ValueError(f"target must be at most the best fitness, {self.problem.best_fitness}, not {target}")
         return int(goal) if goal.denominator == 1 else goal
 
     @property

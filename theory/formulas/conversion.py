@@ -83,9 +83,7 @@ def _checked(expression: sympy.Expr, name: str) -> sympy.Expr:
             top, bottom = (as_formula(part, name) for part in node.args)
             replacements[node] = top - bottom * sympy.floor(top / bottom)
         elif not isinstance(node, _NODES):
-            raise ValueError(
-                f"{name} holds {node}; a formula may use {', '.join(symbols.__all__)} and symbols"
-            )
+            raise ValueError(f"{name} holds {node}; a formula may use {', '.join(symbols.__all__)} and symbols")
     return expression.xreplace(replacements)
 
 

@@ -15,9 +15,7 @@ from theory.formulas.vectorised import Estimate, estimate
 _LARGEST_ERROR = 4e-15
 
 
-def evaluate(
-    formula: sympy.Expr, arithmetic: Arithmetic, *, n: Any = None, i: Any = None, f: Any = None
-) -> Array:
+def evaluate(formula: sympy.Expr, arithmetic: Arithmetic, *, n: Any = None, i: Any = None, f: Any = None) -> Array:
     """The values on the broadcast of n, i and f, each a whole number, a fraction or an array of them.
 
     Floats are right to 4e-15 relative. A float or a ball is zero only where the exact value is. The result
@@ -55,9 +53,7 @@ def constant(formula: sympy.Expr, arithmetic: Arithmetic, *, n: Any = None) -> S
 
 
 def _points(used: dict[sympy.Symbol, Array], selected: Array) -> Iterator[Point]:
-    columns = {
-        symbol: np.broadcast_to(values, selected.shape)[selected].tolist() for symbol, values in used.items()
-    }
+    columns = {symbol: np.broadcast_to(values, selected.shape)[selected].tolist() for symbol, values in used.items()}
     for k in range(np.count_nonzero(selected)):
         yield {symbol: fmpq(column[k].numerator, column[k].denominator) for symbol, column in columns.items()}
 

@@ -134,9 +134,7 @@ def _substituted(node: sympy.Basic, point: Point) -> sympy.Basic:
     if node.is_Piecewise:
         # Pieces that do not apply may be undefined here.
         pieces = [(piece, _substituted(condition, point)) for piece, condition in node.args]
-        return sympy.Piecewise(
-            *((_substituted(piece, point), test) for piece, test in pieces if test != sympy.false)
-        )
+        return sympy.Piecewise(*((_substituted(piece, point), test) for piece, test in pieces if test != sympy.false))
     result = node.func(*(_substituted(part, point) for part in node.args))
     # Writing log(8) as 3*log(2) lets log2(8) cancel to 3.
     return sympy.expand_log(result) if isinstance(result, sympy.log) else result

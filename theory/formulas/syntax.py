@@ -81,9 +81,7 @@ def read(text: str, constructors: Mapping[str, Callable[..., Any]]) -> Any:
     try:
         tree = ast.parse(text, mode="eval")
     except SyntaxError as error:
-        raise ValueError(
-            f"cannot read {shown}: {error.msg}; use Python's spelling, as in 1/(2*n**2)"
-        ) from None
+        raise ValueError(f"cannot read {shown}: {error.msg}; use Python's spelling, as in 1/(2*n**2)") from None
     except (RecursionError, MemoryError):
         raise ValueError(f"cannot read {shown}: it is nested too deeply") from None
     return _Reader(text, constructors).value(tree.body, 0)
@@ -116,9 +114,7 @@ class _Reader:
             case ast.Tuple(elts=items):
                 return tuple(self.value(item, depth) for item in items)
             case ast.Dict(keys=keys, values=values) if all(keys):
-                table = {
-                    self.value(k, depth): self.value(v, depth) for k, v in zip(keys, values, strict=True) if k
-                }
+                table = {self.value(k, depth): self.value(v, depth) for k, v in zip(keys, values, strict=True) if k}
                 if len(table) < len(keys):
                     raise ValueError(f"a key stands twice in {self._source(node)}")
                 return table
@@ -126,9 +122,7 @@ class _Reader:
                 raise ValueError(f"write powers with **, not ^, in {self._source(node)}")
             case ast.BinOp(op=op) | ast.Compare(ops=[op]) if type(op) in _CONDITIONS:
                 right = node.right if isinstance(node, ast.BinOp) else node.comparators[0]
-                return self._apply(
-                    node, _CONDITIONS[type(op)], [self.value(x, depth) for x in (node.left, right)]
-                )
+                return self._apply(node, _CONDITIONS[type(op)], [self.value(x, depth) for x in (node.left, right)])
             case ast.BinOp(op=op) | ast.UnaryOp(op=op) if type(op) in _OPERATORS:
                 parts = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.operand,)
                 operands = [self.value(part, depth) for part in parts]
@@ -143,11 +137,7 @@ class _Reader:
         if name not in self._constructors and name not in FUNCTIONS:
             known = {known.lower(): known for known in (*FUNCTIONS, *self._constructors)}
             close = difflib.get_close_matches(name.lower(), known, n=1)
-            hint = (
-                f"did you mean {known[close[0]]}?"
-                if close
-                else f"known are {', '.join(sorted(known.values()))}"
-            )
+            hint = f"did you mean {known[close[0]]}?" if close else f"known are {', '.join(sorted(known.values()))}"
             raise ValueError(f"unknown name {name!r}; {hint}")
         arguments = [self.value(argument, depth) for argument in node.args]
         options = {str(keyword.arg): self.value(keyword.value, depth) for keyword in node.keywords}

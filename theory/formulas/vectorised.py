@@ -68,9 +68,7 @@ def _to_whole(direction: Callable[[Any], Any], x: Estimate) -> Estimate:
 
 def _extreme(pick: Callable[[Any, Any], Any], a: Estimate, b: Estimate) -> Estimate:
     value = pick(a.value, b.value)
-    return Estimate(
-        value, np.where(_are_apart(a, b), np.where(value == a.value, a.error, b.error), a.error + b.error)
-    )
+    return Estimate(value, np.where(_are_apart(a, b), np.where(value == a.value, a.error, b.error), a.error + b.error))
 
 
 def _are_apart(a: Estimate, b: Estimate) -> Any:

@@ -1,0 +1,132 @@
+"""The state of a chain at any time, from repeated squares of its matrix.
+
+All entries are positive, so tails keep their relative accuracy, and the cost grows with log t.
+"""
+
+import math
+import threading
+
+import numpy as np
+
+from theory.arithmetic import FLOATS, Array, Scalar
+from theory.chains import Chain
+from theory.chains.elimination import can_reach, eliminate
+from theory.distributions.law import Kind, Law
+from theory.errors import Imprecise, check_limit
+
+_STEPS_SIDE_BY_SIDE = 2**12
+
+
+def most_states(chain_arithmetic: object) -> int:
+    return 4100 if chain_arithmetic is FLOATS else 260
+
+
+class ChainLaw(Law):
+    def __init__(self, chain: Chain) -> None:
+        check_limit("states for a whole distribution", len(chain), most_states(chain.arithmetic))
+        self.chain, self.arithmetic = chain, chain.arithmetic
+        self._squares = [chain.matrix()]
+        self._lock = threading.Lock()
+
+    def chances(self, kind: Kind, times: Array) -> Array:
+        start, matrix = self.chain.start, self._squares[0]
+        if kind == "pmf":
+            arrival = np.append(self.arithmetic.number(0), matrix[1:, 0])
+            later = self.expectations(np.maximum(times - 1, 0), arrival[:, None])[:, 0]
+            return np.where(times == 0, np.array(start[0], start.dtype), later)
+        is_goal = np.arange(len(start)) == 0
+        indicators = self.arithmetic.array(np.column_stack([is_goal, ~is_goal]).ravel().astype(int))
+        done, running = self.expectations(times, indicators.reshape(-1, 2)).T
+        small, other = (done, running) if kind == "cdf" else (running, done)
+        return np.where(other < 0.5, 1 - other, small) if self.arithmetic is FLOATS else np.asarray(small)
+
+    def expectations(self, times: Array, columns: Array) -> Array:
+        """Row k holds the expectation at time times[k] of each column, a function of the state."""
+        self._check_reach(int(times.max(initial=0)))
+        # Low bits of t act on the columns and high bits on the start, so a long range of times is cheap.
+        low_bits = max(0, int(math.log2(max(len(times), 1) / columns.shape[1]) / 2))
+        lows, low_index = np.unique((times % 2**low_bits).astype(np.int64), return_inverse=True)
+        highs, high_index = np.unique(times >> low_bits << low_bits, return_inverse=True)
+        ahead = self._advance(np.tile(columns.T, (len(lows), 1)), np.repeat(lows, columns.shape[1]), backward=True)
+        result = self.arithmetic.full((len(times), columns.shape[1]), 0)
+        for first in range(0, len(highs), _STEPS_SIDE_BY_SIDE):
+            part = highs[first : first + _STEPS_SIDE_BY_SIDE]
+            states = self._advance(np.tile(self.chain.start, (len(part), 1)), part, backward=False)
+            table = self.arithmetic.matmul(states, ahead.T).reshape(len(part), len(lows), -1)
+            asked = (first <= high_index) & (high_index < first + len(part))
+            result[asked] = table[high_index[asked] - first, low_index[asked]]
+        return result
+
+    def _check_reach(self, longest: int) -> None:
+        states = len(self.chain)
+        if self.arithmetic.is_exact:
+            check_limit(f"t for exact chances on {states} states", longest, max(20, 1e6 // states**2))
+        else:
+            entries = self.arithmetic.limit(1.8e8, 2e6, 0)
+            check_limit(
+                f"binary digits of t on {states} states",
+                longest.bit_length(),
+                entries // states**2 + self._stepped_bits,
+            )
+        if self.arithmetic is FLOATS and longest * states**2 > 1e-112 / self.chain.underflow:
+            raise Imprecise("t is so large that moves below the range of floats matter")
+
+    @property
+    def _stepped_bits(self) -> int:
+        """The top bits of t are taken by single steps, since one square costs as much as many of those."""
+        return max(0, (len(self.chain) // (32 if self.arithmetic is FLOATS else 1)).bit_length() - 1)
+
+    def _advance(self, vectors: Array, steps: Array, backward: bool) -> Array:
+        bits = int(steps.max(initial=0)).bit_length()
+        top = max(
+            0,
+            min(
+                bits - 1,
+                max(len(self._squares) - 1, bits - 1 - self._stepped_bits + len(steps).bit_length() // 2),
+            ),
+        )
+        for bit in range(top + 1):
+            repeats = (steps >> bit if bit == top else (steps >> bit) & 1).astype(np.int64)
+            for done in range(repeats.max(initial=0)):
+                square = self._square(bit)
+                vectors[repeats > done] = self.arithmetic.matmul(
+                    vectors[repeats > done], square.T if backward else square
+                )
+        return vectors
+
+    def _square(self, bit: int) -> Array:
+        with self._lock:
+            while len(self._squares) <= bit:
+                square = self.arithmetic.matmul(self._squares[-1], self._squares[-1])
+                if self.arithmetic is FLOATS:
+                    # An error in a row's total would double with each square.
+                    square /= square.sum(axis=1, keepdims=True)
+                self._squares.append(square)
+        return self._squares[bit]
+
+    def never(self) -> Scalar:
+        matrix, start, zero = self._squares[0], self.chain.start, self.arithmetic.number(0)
+        trapped = ~can_reach(~self.arithmetic.is_zero(matrix), np.arange(len(start)) == 0)
+        if not trapped.any():
+            return zero
+        if self.arithmetic is FLOATS and not self.chain.zeros_are_exact:
+            raise Imprecise("floats cannot tell a tiny chance of progress from none")
+        free = np.flatnonzero(~trapped)[1:]
+        if not len(free):
+            return start[trapped].sum()
+        falls = matrix[np.ix_(free, trapped)].sum(axis=1)
+        doom = eliminate(self.arithmetic, matrix[np.ix_(free, free)], matrix[free, 0] + falls, falls[:, None])
+        return start[trapped].sum() + start[free] @ doom[:, 0]
+
+    def longest(self) -> float:
+        edges = ~self.arithmetic.is_zero(self._squares[0][1:, 1:])
+        running = ~self.arithmetic.is_zero(self.chain.start[1:])
+        for steps in range(len(self.chain)):
+            if not running.any():
+                if self.arithmetic is FLOATS and not self.chain.zeros_are_exact:
+                    raise Imprecise("floats cannot tell a tiny chance of waiting from none")
+                return steps
+            if (running & edges.diagonal()).any():
+                break
+            running = edges[running].any(axis=0)
+        return math.inf

@@ -1,0 +1,85 @@
+"""The parent's fitness after a given number of iterations."""
+
+from typing import Any
+
+import numpy as np
+
+from theory.arithmetic import FLOATS, Arithmetic, Array, RationalFunctions
+from theory.descriptions import Task
+from theory.distributions import ChainLaw
+from theory.distributions.law import whole_numbers
+from theory.errors import Imprecise
+from theory.formulas import as_integer
+from theory.results.result import Result
+from theory.solvers.choose import choose
+
+
+def fixed_budget(algorithm: Any, problem: Any, t: Any, *, start: Any = None) -> "FitnessDistribution":
+    """The law of the parent's fitness after t iterations, for a whole number t or an array of them.
+
+    >>> from theory import RLS, OneMax
+    >>> fixed_budget(RLS(), OneMax(4), [0, 1, 2]).exact().mean()
+    array([2, 5/2, 23/8], dtype=object)
+    """
+    task = Task.create(algorithm, problem, start=start)
+    if not isinstance(task.n, int):
+        raise ValueError(f"a fixed budget needs one whole number for n, not {task.n}")
+    return FitnessDistribution(task, t)
+
+
+class FitnessDistribution(Result):
+    """Each answer has the shape of t. `pmf` has one more axis, which runs over `values`."""
+
+    def __init__(self, task: Task, t: Any) -> None:
+        super().__init__(choose(task, keep_fitness=True))
+        self.task = task
+        self.t = whole_numbers([as_integer(time, "t", 0) for time in np.ravel(np.array(t, object))]).reshape(
+            np.shape(t)
+        )
+
+    @property
+    def values(self) -> Array:
+        """The fitness values, in increasing order."""
+        return np.unique(self._solver.chain(RationalFunctions() if self._is_exact else FLOATS).fitness)
+
+    def pmf(self) -> Any:
+        """The chance of each of `values`."""
+        return self._ask(self._pmf)
+
+    def mean(self) -> Any:
+        """The expected fitness."""
+
+        def question(arithmetic: Arithmetic) -> Any:
+            terms = self._pmf(arithmetic) * arithmetic.array(self.values)
+            total = terms.sum(axis=-1)
+            if arithmetic is FLOATS and (abs(total) < 1e-3 * abs(terms).sum(axis=-1)).any():
+                raise Imprecise("fitness values of both signs cancel")
+            return arithmetic.vouched(total)
+
+        return self._ask(question)
+
+    def var(self) -> Any:
+        """The variance of the fitness."""
+
+        def question(arithmetic: Arithmetic) -> Any:
+            # Half the expected squared difference of two independent draws: nothing cancels.
+            chances, values = self._pmf(arithmetic), self.values
+            gaps = arithmetic.array(np.subtract.outer(values, values).ravel()).reshape(len(values), -1)
+            return arithmetic.vouched(((chances @ (gaps * gaps)) * chances).sum(axis=-1) / 2)
+
+        return self._ask(question)
+
+    def __repr__(self) -> str:
+        return f"<fitness of {self.task} after a fixed number of iterations, by {self.method}>"
+
+    def _pmf(self, arithmetic: Arithmetic) -> Array:
+        def compute(arithmetic: Arithmetic) -> Array:
+            law = ChainLaw(self._solver.chain(arithmetic))
+            has_value = law.chain.fitness[:, None] == np.unique(law.chain.fitness)
+            columns = arithmetic.array(has_value.ravel()).reshape(has_value.shape)
+            return law.expectations(self.t.ravel(), columns).reshape(*self.t.shape, columns.shape[1])
+
+        return np.asarray(self._kept("pmf", arithmetic, compute))
+
+    def _simulation(self) -> str:
+        return f"sim.fixed_budget({self.task}, t)"

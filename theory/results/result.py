@@ -1,0 +1,111 @@
+"""Put a question to a solver in the kind of number that the user has chosen."""
+
+import copy
+from collections.abc import Callable
+from typing import Any, Self, TypeAlias
+
+import mpmath
+import numpy as np
+from flint import arb
+
+from theory.arithmetic import BALLS, FLOATS, RATIONALS, Arithmetic, NotRational, to_digits, to_mpf
+from theory.arithmetic.precision import MOST_DIGITS
+from theory.errors import Imprecise, OutOfReach
+from theory.formulas import as_integer
+from theory.solvers.base import Solver
+
+Question: TypeAlias = Callable[[Arithmetic], Any]
+
+_FLOAT_DIGITS = 15
+
+
+class Result:
+    """Answers are floats, right to 1e-11 relative, unless `digits` or `exact` is called first."""
+
+    def __init__(self, solver: Solver) -> None:
+        self._solver = solver
+        self._digits: int | None = None
+        self._is_exact = False
+        self._remembered: dict[Any, Any] = {}
+
+    @property
+    def method(self) -> str:
+        """How the answers are computed."""
+        return self._solver.method
+
+    def digits(self, digits: int) -> Self:
+        """The same questions, answered as mpmath numbers with this many right digits."""
+        digits = as_integer(digits, "digits", 1)
+        if digits > MOST_DIGITS:
+            raise ValueError(f"digits must be at most {MOST_DIGITS}, not {digits}")
+        return self._in(digits, exact=False)
+
+    def exact(self) -> Self:
+        """The same questions, answered in sympy: fractions, or formulas in the free symbols.
+
+        A formula holds where the rates are valid and its denominators are not zero.
+        """
+        return self._in(None, exact=True)
+
+    def _in(self, digits: int | None, exact: bool) -> Self:
+        result = copy.copy(self)
+        result._digits, result._is_exact = digits, exact
+        return result
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_remembered": {}}
+
+    def _kept(self, name: str, arithmetic: Arithmetic, compute: Question) -> Any:
+        """What is computed in floats is computed once."""
+        if arithmetic is not FLOATS:
+            return compute(arithmetic)
+        if name not in self._remembered:
+            self._remembered[name] = compute(arithmetic)
+        return self._remembered[name]
+
+    def _ask(self, question: Question) -> Any:
+        try:
+            if self._is_exact:
+                return self._solver.exactly(question)
+            if self._digits is not None:
+                return np.frompyfunc(lambda ball: to_mpf(ball, self._digits), 1, 1)(_in_balls(question, self._digits))
+            return _in_floats(question)
+        except OutOfReach as error:
+            raise OutOfReach(f"{error}. {self._remedy()}") from None
+
+    def _remedy(self) -> str:
+        cheaper = "digits(30) or floats, " if self._is_exact else "floats, " if self._digits else ""
+        return f"Try {cheaper}a smaller size, or {self._simulation()}"
+
+    def _simulation(self) -> str:
+        return f"sim.run({self._solver.task})"
+
+
+def _in_balls(question: Question, digits: int) -> Any:
+    as_balls = np.frompyfunc(arb, 1, 1)
+    try:
+        return to_digits(lambda: as_balls(question(BALLS)), digits)
+    except Imprecise as error:
+        # No precision tells a variance of exactly 0 from a tiny one.
+        try:
+            fractions = question(RATIONALS)
+        except (NotRational, OutOfReach):
+            raise error from None
+        return to_digits(lambda: as_balls(fractions), digits)
+
+
+def _in_floats(question: Question) -> Any:
+    try:
+        with np.errstate(all="ignore"):
+            answer = np.array(question(FLOATS), float)
+    except Imprecise as reason:
+        try:
+            balls = np.array(_in_balls(question, _FLOAT_DIGITS), object)
+        except OutOfReach as error:
+            raise OutOfReach(f"{reason}, and in high precision {error}") from None
+        answer = balls.astype(float)
+        for ball in balls[np.isinf(answer)]:
+            if ball.is_finite():
+                shown = mpmath.nstr(to_mpf(ball, 12), 12)
+                raise OverflowError(f"the answer, {shown}, is past the range of floats; ask for digits(15)") from None
+    return answer if answer.ndim else float(answer)

@@ -1,0 +1,179 @@
+"""The runtime of an algorithm on a problem."""
+
+import math
+from typing import Any
+
+import numpy as np
+import sympy
+
+from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.descriptions import Profile, Task
+from theory.distributions import Kind, Law, quantiles
+from theory.distributions.law import whole_numbers
+from theory.formulas import Formula, as_formula
+from theory.results.result import Result
+from theory.solvers.choose import choose
+
+
+def runtime(
+    algorithm: Any,
+    problem: Any,
+    *,
+    start: Any = None,
+    target: Formula | None = None,
+    unit: str = "iterations",
+) -> "Runtime":
+    """The number of iterations T until a string of fitness at least `target` is first created.
+
+    The start is uniform unless `start` is "zeros" or a bit string, and T = 0 if it already meets the target,
+    which is by default the optimum. `unit="evaluations"` counts calls of the fitness function instead. With an
+    array of lengths for n, the mean and the variance are arrays.
+
+    >>> from theory import EA, LeadingOnes
+    >>> from theory.symbols import i, n
+    >>> round(runtime(EA(), LeadingOnes(100)).mean(), 6)
+    8573.395181
+    >>> runtime(EA(1 / (i + 1)), LeadingOnes(n)).exact().mean()
+    n*(n + 1)*(n + 2)/6
+    """
+    return Runtime(Task.create(algorithm, problem, start=start, target=target, unit=unit))
+
+
+class Runtime(Result):
+    """The law of T, with methods named as in scipy.stats. Nothing is computed until it is asked for.
+
+    An answer is a number, or infinity where the target may never be reached. Otherwise the method raises
+    `OutOfReach`, or `OverflowError` for a finite value past the range of floats.
+
+    >>> from theory import EA, OneMax
+    >>> T = runtime(EA(), OneMax(3))
+    >>> T.exact().mean(), T.digits(25).mean()
+    (1161/176, 6.596590909090909090909091)
+    >>> T.exact().cdf(1), T.ppf(0.5)
+    (1/4, 5.0)
+    """
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(choose(task))
+        self.task = task
+
+    @property
+    def unit(self) -> str:
+        return self.task.unit
+
+    def mean(self) -> Any:
+        """E[T]."""
+        return self._ask(lambda arithmetic: self._scaled(arithmetic, "mean", *self.task.clock))
+
+    def var(self) -> Any:
+        """Var[T]. It is infinite where the mean is."""
+        return self._ask(self._variance)
+
+    def std(self) -> Any:
+        """The square root of the variance."""
+        if self._is_exact:
+            return np.frompyfunc(_exact_root, 1, 1)(self.var())
+        root = np.frompyfunc(lambda x: x if isinstance(x, float) else x.sqrt(), 1, 1)
+        return self._ask(lambda arithmetic: (np.sqrt if arithmetic is FLOATS else root)(self._variance(arithmetic)))
+
+    def pmf(self, t: Any) -> Any:
+        """P(T = t), for a number or an array. Tails are right to 1e-9 relative, down to 1e-100."""
+        return self._chances("pmf", t)
+
+    def cdf(self, t: Any) -> Any:
+        """P(T <= t)."""
+        return self._chances("cdf", t)
+
+    def sf(self, t: Any) -> Any:
+        """P(T > t). At t = inf it is the chance that the target is never reached."""
+        return self._chances("sf", t)
+
+    def ppf(self, q: Any) -> Any:
+        """The least t with P(T <= t) >= q. It is a float in every kind of number, and exact up to 10^10."""
+        lower = _as_chances(q)
+        # 1 - q stands for any value within the rounding of q.
+        return self._quantiles(lower, np.where(lower < 1, 1 - lower + 2.0**-54, 0.0))
+
+    def isf(self, q: Any) -> Any:
+        """The least t with P(T > t) <= q: the quantile for a tail too small to write as 1 - q."""
+        upper = _as_chances(q)
+        return self._quantiles(1 - upper, upper)
+
+    def __repr__(self) -> str:
+        return f"<runtime of {self.task}: in {self.unit}, by {self.method}>"
+
+    def _variance(self, arithmetic: Arithmetic) -> Any:
+        return self._scaled(arithmetic, "variance", 0, self.task.clock[1] ** 2)
+
+    def _scaled(self, arithmetic: Arithmetic, moment: str, offset: int, factor: int) -> Any:
+        value = self._kept(moment, arithmetic, getattr(self._solver, moment))
+        if (offset, factor) == (0, 1):
+            return value
+        if arithmetic is FLOATS:
+            arithmetic.vouched(np.where(np.isinf(value), 0, value) * factor)
+        return offset + factor * value
+
+    def _law(self, arithmetic: Arithmetic) -> Law:
+        if isinstance(self.task.n, Profile):
+            raise ValueError("a distribution needs one length, not an array of lengths")
+        law: Law = self._kept("law", arithmetic, self._solver.law)
+        return law
+
+    def _chances(self, kind: Kind, t: Any) -> Any:
+        generations, on_time = _generations(t, *self.task.clock)
+        asked = (generations >= 0) & (generations < math.inf) & (on_time if kind == "pmf" else True)
+        times, index = np.unique(generations[asked], return_inverse=True)
+        endless = generations == math.inf
+
+        def question(arithmetic: Arithmetic) -> Array:
+            law = self._law(arithmetic)
+            result = arithmetic.full(generations.shape, int(kind == "sf"))
+            if len(times):
+                result[asked] = law.chances(kind, whole_numbers([int(t) for t in times.tolist()]))[index]
+            if endless.any():
+                result[endless] = 1 - law.never() if kind == "cdf" else law.never()
+            return np.clip(result, 0, 1).reshape(np.shape(t)) if arithmetic is FLOATS else result.reshape(np.shape(t))
+
+        return self._ask(question)
+
+    def _quantiles(self, lower: Array, upper: Array) -> Any:
+        offset, factor = self.task.clock
+
+        def question(arithmetic: Arithmetic) -> Array:
+            law = self._law(arithmetic)
+            generations = quantiles(law, lower.ravel(), upper.ravel()).reshape(lower.shape)
+            return np.asarray(offset + factor * generations)
+
+        return self._in(None, exact=False)._ask(question)
+
+
+def _exact_root(variance: sympy.Expr) -> sympy.Expr:
+    # sympy would try to factorise a long fraction.
+    is_long = variance.is_Rational and max(variance.p, variance.q) > 10**60
+    return sympy.Pow(variance, sympy.S.Half, evaluate=not is_long)
+
+
+def _as_chances(q: Any) -> Array:
+    chances = np.array(q, float)
+    if (outside := ~((chances >= 0) & (chances <= 1))).any():
+        raise ValueError(f"q must lie in [0, 1], not {chances[outside][0]}")
+    return chances
+
+
+def _generations(t: Any, offset: int, factor: int) -> tuple[Array, Array]:
+    """The generations completed by each time, and whether one ends at exactly that time."""
+    times = np.ravel(np.array(t))
+    if times.dtype.kind in "iuf" and (abs(times) < 2**52).all():
+        whole, rest = np.divmod(times.astype(float) - offset, factor)
+        return whole, rest == 0
+    pairs = []
+    for time in times.tolist():
+        if time in (math.inf, -math.inf):
+            pairs.append((float(time), True))
+            continue
+        exact = as_formula(time, "t")
+        if not exact.is_real:
+            raise ValueError(f"t must be a number, not {exact}")
+        count = (exact - offset) / factor
+        pairs.append((int(sympy.floor(count)), bool(count.is_Integer)))
+    return np.array([pair[0] for pair in pairs], object), np.array([pair[1] for pair in pairs], bool)

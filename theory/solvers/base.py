@@ -1,0 +1,67 @@
+"""What a solver answers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import sympy
+
+from theory.arithmetic import RATIONALS, Arithmetic, NotRational, RationalFunctions, Scalar
+from theory.chains import Chain
+from theory.descriptions import Task
+from theory.distributions import ChainLaw, Law
+from theory.errors import OutOfReach
+
+
+class Solver(ABC):
+    """Answers about the number of generations, in the arithmetic asked for.
+
+    A true infinity is `math.inf` in every arithmetic. A result that floats cannot vouch for, overflow
+    included, raises `Imprecise`. Building a solver is cheap: limits are checked when a question is asked.
+    """
+
+    method: str
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    @abstractmethod
+    def mean(self, arithmetic: Arithmetic) -> Scalar: ...
+
+    @abstractmethod
+    def variance(self, arithmetic: Arithmetic) -> Scalar: ...
+
+    def chain(self, arithmetic: Arithmetic) -> Chain:
+        """A Markov chain with this runtime and this course of the fitness, with nothing cut."""
+        raise OutOfReach(f"the method ({self.method}) gives only the mean and the variance")
+
+    def law(self, arithmetic: Arithmetic) -> Law:
+        return ChainLaw(self.chain(arithmetic))
+
+    def symbolic_arithmetic(self) -> Arithmetic:
+        """The arithmetic for exact answers that are not fractions."""
+        return RationalFunctions()
+
+    def exactly(self, question: Callable[[Arithmetic], Any]) -> Any:
+        """The answer in sympy: one expression, or an object array of them."""
+        arithmetic: Arithmetic = RATIONALS
+        try:
+            answer = question(arithmetic)
+        except NotRational:
+            answer = question(arithmetic := self.symbolic_arithmetic())
+        convert = np.frompyfunc(lambda x: sympy.oo if isinstance(x, float) else arithmetic.to_sympy(x), 1, 1)
+        return convert(answer)
+
+
+class ChainSolver(Solver):
+    """A solver that needs nothing but its chain."""
+
+    def mean(self, arithmetic: Arithmetic) -> Scalar:
+        return self.moment(arithmetic, variance=False)
+
+    def variance(self, arithmetic: Arithmetic) -> Scalar:
+        return self.moment(arithmetic, variance=True)
+
+    def moment(self, arithmetic: Arithmetic, variance: bool) -> Scalar:
+        return self.chain(arithmetic).moment(variance)

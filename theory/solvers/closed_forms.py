@@ -1,0 +1,187 @@
+"""LeadingOnes for a symbolic n: the sums over r_j in closed form."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import sympy
+from sympy.concrete.gosper import gosper_sum
+
+from theory import symbols
+from theory.arithmetic import EXPRESSIONS, FLOATS, Arithmetic, Scalar
+from theory.descriptions import BitFlip, KBits, OneBit, Task
+from theory.errors import OutOfReach
+from theory.formulas import constant
+from theory.solvers.base import Solver
+from theory.solvers.first_flips import first_flip_chances
+from theory.solvers.flips import one_flip_chance, rate_mixture
+from theory.solvers.leading_ones import (
+    LeadingOnesSolver,
+    level_count,
+    longest_length,
+    mean_term,
+    variance_term,
+)
+
+_LENGTH, _LEVEL, _BIT = (sympy.Dummy(name, positive=True, integer=True) for name in ("n", "j", "i"))
+# sympy's summation takes minutes on large input.
+_MOST_OPERATIONS, _HIGHEST_DEGREE = 40, 24
+_NO_FORM = "no closed form is known for this sum; give n a value"
+
+
+def _product(factor: sympy.Expr, last: sympy.Expr) -> sympy.Expr:
+    """The product over the bits 1..last, where the factor is constant or splits into linear parts."""
+    scale, parts = sympy.factor(factor).as_independent(_BIT, as_Add=False)
+    product = scale**last
+    for part, power in parts.as_powers_dict().items() if parts != 1 else ():
+        if not power.is_Integer or not part.is_polynomial(_BIT) or sympy.degree(part, _BIT) != 1:
+            raise OutOfReach(_NO_FORM)
+        slope, offset = sympy.Poly(part, _BIT).all_coeffs()
+        first = 1 + offset / slope
+        if first.has(_LENGTH) and first.subs(_LENGTH, 10**6).is_negative:
+            falling = (-slope) ** last * sympy.gamma(1 - first) / sympy.gamma(1 - first - last)
+            product *= falling**power
+        else:
+            product *= (slope**last * sympy.gamma(first + last) / sympy.gamma(first)) ** power
+    return sympy.gammasimp(sympy.powsimp(product)) if product.has(sympy.gamma) else product
+
+
+def _first_flip_formula(task: Task) -> sympy.Expr:
+    mutation = task.mutation
+    formula = mutation.k if isinstance(mutation, KBits) else getattr(mutation, "rate", None)
+    if not isinstance(formula, sympy.Expr) or sympy.count_ops(formula) > _MOST_OPERATIONS:
+        raise OutOfReach(_NO_FORM)
+    if any(power.exp.is_number and abs(power.exp) > _HIGHEST_DEGREE // 2 for power in formula.atoms(sympy.Pow)):
+        raise OutOfReach(_NO_FORM)
+    rate = formula.xreplace({symbols.n: _LENGTH, symbols.f: _LEVEL - 1, symbols.i: _BIT})
+    own = rate.xreplace({_BIT: _LEVEL})
+    if isinstance(mutation, OneBit):
+        return own
+    if isinstance(mutation, KBits):
+        if not own.is_Integer or own > _HIGHEST_DEGREE:
+            raise OutOfReach(_NO_FORM)
+        return own / _LENGTH * sympy.Mul(*((_LENGTH - _LEVEL - k + 1) / (_LENGTH - k) for k in range(1, own)))
+    assert isinstance(mutation, BitFlip)
+
+    def untouched(last: sympy.Expr) -> sympy.Expr:
+        return _product(1 - rate, last) if rate.has(_BIT) else (1 - rate) ** last
+
+    first = own * untouched(_LEVEL - 1)
+    if mutation.zero == "keep":
+        return first
+    return first / (1 - untouched(_LENGTH)) if mutation.zero == "resample" else first + untouched(_LENGTH) / _LENGTH
+
+
+def _sum(term: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
+    scale, part = term.as_independent(_LEVEL, as_Add=False)
+    if part == 1:
+        return scale * count
+    if part.is_rational_function(_LEVEL):
+        top, bottom = (sympy.degree(side, _LEVEL) for side in sympy.cancel(part).as_numer_denom())
+        if top <= 2 * _HIGHEST_DEGREE and bottom <= 2:
+            return scale * sympy.factor(sympy.summation(sympy.apart(part, _LEVEL), (_LEVEL, 1, count)))
+        raise OutOfReach(_NO_FORM)
+    if part.is_Pow and not part.base.has(_LEVEL) and not (slope := part.exp.diff(_LEVEL)).has(_LEVEL):
+        # A geometric series, written as the literature writes it.
+        return scale * (part.subs(_LEVEL, count) - part.subs(_LEVEL, 0)) / sympy.factor(1 - part.base**-slope)
+    simple = all(not power.base.has(_LEVEL) or power.exp.is_Integer for power in part.atoms(sympy.Pow))
+    simple &= all(isinstance(call, sympy.gamma) or not call.has(_LEVEL) for call in part.atoms(sympy.Function))
+    simple &= not any(
+        power.has(_LEVEL)
+        for total in part.atoms(sympy.Add)
+        for power in total.atoms(sympy.Pow)
+        if not power.exp.is_number
+    )
+    total = gosper_sum(part, (_LEVEL, 1, count)) if simple else None
+    if total is None:
+        raise OutOfReach(_NO_FORM)
+    return scale * total
+
+
+def closed_form(task: Task, term: Callable[[Any], Any], count: sympy.Expr = symbols.n) -> sympy.Expr:
+    """The sum of term(r_j) for j = 1..count, as a formula in n. It holds where every r_j is above 0."""
+    rate = _first_flip_formula(task)
+    count = count.xreplace({symbols.n: _LENGTH})
+    # Each power of 1/r is summed apart, which keeps the terms hypergeometric.
+    wait = sympy.Dummy()
+    powers = sympy.Poly(sympy.expand(term(1 / wait)), wait).terms()
+    total = sympy.Add(*(coefficient * _sum(sympy.powsimp(rate**-k), count) for (k,), coefficient in powers))
+    if total.has(sympy.Sum, sympy.zoo, sympy.nan, sympy.oo):
+        raise OutOfReach(_NO_FORM)
+    if total.is_rational_function(_LENGTH):
+        total = sympy.factor(total)
+    return total.xreplace({_LENGTH: symbols.n})
+
+
+class SymbolicLengthSolver(Solver):
+    method = "sum of independent waiting times, in closed form"
+
+    def mean(self, arithmetic: Arithmetic) -> Scalar:
+        return self._total(arithmetic, mean_term)
+
+    def variance(self, arithmetic: Arithmetic) -> Scalar:
+        return self._total(arithmetic, variance_term)
+
+    def symbolic_arithmetic(self) -> Arithmetic:
+        return EXPRESSIONS
+
+    def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
+        task = self.task
+        if not arithmetic.is_exact:
+            raise ValueError(f"the length {task.n} is symbolic; give it a value, or ask for exact()")
+        arithmetic.expression(task.n)
+        if task.target is not None and not task.target.xreplace({symbols.n: _LENGTH}).is_integer:
+            raise OutOfReach("with a symbolic n, the target must be a whole number or a formula that gives one")
+        blocked = self._blocked_form(term)
+        total = closed_form(task, term, task.target or symbols.n) if blocked is None else blocked
+        return total.xreplace({symbols.n: task.n})
+
+    def _blocked_form(self, term: Callable[[Any], Any]) -> sympy.Expr | None:
+        """Try the rates at a few lengths. Rates that are invalid at all of them are refused."""
+        task, mutation = self.task, self.task.mutation
+        _first_flip_formula(task)
+        numerical = mutation.free_symbols <= {symbols.n, symbols.i, symbols.f}
+        errors = []
+        for length in (1000, 30, 10**5) if numerical else (30,):
+            try:
+                solver = LeadingOnesSolver(task.at_length(length))
+                passable = len(solver.passable_rates(EXPRESSIONS if length == 30 or not numerical else FLOATS))
+            except (ValueError, OutOfReach) as error:
+                errors.append(error)
+                continue
+            if passable == level_count(solver.task):
+                return None
+            if not passable:
+                return sympy.oo
+            if "n" in mutation.variables or task.target is not None:
+                raise OutOfReach(f"the optimum may never be reached at n = {length}; give n a value")
+            terms = term(first_flip_chances(EXPRESSIONS, task.at_length(passable), passable))
+            return sympy.Piecewise(
+                *((sum(terms[:k]), symbols.n <= k) for k in range(1, passable + 1)), (sympy.oo, True)
+            )
+        raise errors[0]
+
+
+class UniformRateSolver(LeadingOnesSolver):
+    """One rate for all bits: the geometric series gives any n, and short formulas in a symbolic rate."""
+
+    def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
+        task = self.task
+        count = level_count(task)
+        if count <= 1 or (task.n <= min(longest_length(arithmetic), 10**5) and arithmetic is not EXPRESSIONS):
+            return super()._total(arithmetic, term)
+        numbers = EXPRESSIONS if arithmetic.is_exact else FLOATS
+        if isinstance(task.mutation, OneBit):
+            blocked: tuple[Any, ...] = one_flip_chance(numbers, task, None)[:1]
+        else:
+            blocked = rate_mixture(numbers, task, None)[1:]
+        if any(numbers.is_zero(chance).any() for chance in blocked):
+            return math.inf
+        return arithmetic.vouched(constant(closed_form(task, term, sympy.Integer(count)), arithmetic, n=task.n))
+
+
+def has_uniform_rate(task: Task) -> bool:
+    mutation = task.mutation
+    if not isinstance(mutation, BitFlip | OneBit) or getattr(mutation, "zero", "keep") == "shift":
+        return False
+    return isinstance(mutation.rate, sympy.Expr) and mutation.variables <= {"n"}

@@ -1,0 +1,83 @@
+"""r_j: the chance that bit j is the first flipped bit when the parent's fitness is j - 1."""
+
+from typing import Any
+
+import numpy as np
+
+from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.descriptions import BitFlip, KBits, Masks, OneBit, Task, probabilities
+from theory.errors import check_limit
+from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, with_zero_rule
+
+
+def first_flip_chances(arithmetic: Arithmetic, task: Task, count: int) -> Array:
+    """r_1..r_count, for count <= n."""
+    mutation, n = task.mutation, task.n
+    fitness = np.arange(count)
+    if isinstance(mutation, KBits):
+        return _of_k_bits(arithmetic, n, mutation.counts(n=n, f=fitness))
+    if isinstance(mutation, Masks):
+        weights, masks = mutation.table(arithmetic, n=n, i=task.positions)
+        chances = arithmetic.full(n, 0)
+        np.add.at(chances, masks.argmax(axis=1)[masks.any(axis=1)], weights[masks.any(axis=1)])
+        return chances[:count]
+    if not is_blind(task):
+        if "f" not in mutation.variables:
+            return _by_position(arithmetic, task, None)[:count]
+        check_limit("n for rates by both position and fitness", n, arithmetic.limit(20_000, 700, 200))
+        return np.fromiter((_by_position(arithmetic, task, f)[f] for f in range(count)), arithmetic.dtype)
+    if isinstance(mutation, OneBit):
+        return np.broadcast_to(one_flip_chance(arithmetic, task, fitness)[0] / n, count)
+    weights, p, q = rate_mixture(arithmetic, task, fitness)
+    if not isinstance(mutation, BitFlip):
+        return _of_mixture(arithmetic, weights * p, p, q, count)
+    chances = p[0] * arithmetic.none_of(p[0], q[0], fitness)
+    if mutation.zero == "keep":
+        return np.asarray(chances)
+    none, some = arithmetic.none_of(p[0], q[0], n), arithmetic.any_of(p[0], q[0], n)
+    return np.asarray(with_zero_rule(arithmetic, task, chances, none, some, arithmetic.number(1) / n))
+
+
+def _by_position(arithmetic: Arithmetic, task: Task, f: Any) -> Array:
+    mutation, n = task.mutation, task.n
+    if isinstance(mutation, OneBit):
+        return mutation.chances(arithmetic, n=n, i=task.positions, f=f)[0]
+    assert isinstance(mutation, BitFlip)
+    p, q = probabilities(mutation.rate, arithmetic, n=n, i=task.positions, f=f)
+    untouched = arithmetic.none_so_far(p, q)
+    chances = p * untouched[:-1]
+    if mutation.zero == "keep":
+        return np.asarray(chances)
+    return np.asarray(with_zero_rule(arithmetic, task, chances, untouched[-1], chances.sum(), arithmetic.number(1) / n))
+
+
+def _of_k_bits(arithmetic: Arithmetic, n: int, counts: Array) -> Array:
+    """C(n - j, k - 1)/C(n, k), as k/n times the chance that the other k - 1 flips miss the bits before j."""
+    order = np.argsort(counts, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(counts[order])) + 1)
+    check_limit("steps for these numbers of flips", sum(int(at[-1]) for at in groups), arithmetic.limit(1e9, 1e7, 1e6))
+    chances = arithmetic.full(len(counts), 0)
+    for levels in groups:
+        if k := int(counts[levels[0]]):
+            left = n - 1 - np.arange(levels[-1])
+            hits = np.minimum(k - 1, left)
+            p, q = (arithmetic.array(top) / arithmetic.array(left) for top in (hits, left - hits))
+            chances[levels] = arithmetic.none_so_far(p, q)[levels] * k / n
+    return chances
+
+
+def _of_mixture(arithmetic: Arithmetic, first: Array, p: Array, q: Array, count: int) -> Array:
+    """The sum of first * q^(j-1) over the rates. Floats drop the rates that have become negligible."""
+    check_limit("rates times bits", len(p) * count, arithmetic.limit(1e12, 1e7, 1e5))
+    chances, begin = [], 0
+    while begin < count:
+        end = min(count, 2 * begin + 1, begin + max(1, 2**20 // len(p)))
+        chances.append((first * arithmetic.none_of(p, q, np.arange(begin, end))).sum(axis=0))
+        if arithmetic is FLOATS:
+            # A lower rate decays less, so what is small beside it stays small.
+            slower = np.argsort(p[:, 0], kind="stable")
+            current = (first * arithmetic.none_of(p, q, end))[slower, 0]
+            keep = slower[current >= 1e-24 * np.maximum.accumulate(current)]
+            first, p, q = first[keep], p[keep], q[keep]
+        begin = end
+    return np.concatenate(chances)

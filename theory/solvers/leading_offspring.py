@@ -1,0 +1,99 @@
+"""The (1+λ) EA on LeadingOnes from a uniform start, for mutations that are blind to position.
+
+The bits after the first zero stay uniform, but all offspring share them, and the best one gains more of
+them than a single offspring would. Given that a of the next d of these bits are zeros, one offspring gains
+more than d if it flips exactly those and the first zero. The chain averages the best of λ over a.
+"""
+
+import math
+
+import numpy as np
+
+from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
+from theory.chains import Chain, best_of
+from theory.descriptions import KBits, OneBit, Task
+from theory.errors import check_limit
+from theory.solvers.base import ChainSolver
+from theory.solvers.flips import is_blind, is_finite_mixture, one_flip_chance, rate_mixture, with_zero_rule
+from theory.solvers.leading_ones import level_chain, level_count
+
+
+def applies(task: Task) -> bool:
+    return is_finite_mixture(task) or (is_blind(task) and isinstance(task.mutation, KBits | OneBit))
+
+
+def _pattern_chances(arithmetic: Arithmetic, task: Task, f: int, size: int) -> Array:
+    """Entry (a, b): the chance that among f + a + b + 1 given bits, exactly a + 1 given ones flip."""
+    mutation, n = task.mutation, task.n
+    flipped, kept = np.arange(size) + 1, f + np.arange(size)
+    if isinstance(mutation, OneBit):
+        return np.outer(arithmetic.array(flipped == 1), np.full(size, one_flip_chance(arithmetic, task, f)[0] / n))
+    if isinstance(mutation, KBits):
+        k = int(mutation.counts(n=n, f=f))
+        left = np.maximum(n - np.arange(f + size - 1), 1)
+        hits = np.minimum(k, left)
+        missed = arithmetic.none_so_far(
+            *(arithmetic.array(top) / arithmetic.array(left) for top in (hits, left - hits))
+        )
+        tops, bottoms = np.maximum(k - flipped + 1, 0), np.maximum(n - kept - flipped[:, None] + 1, 1)
+        ratios = arithmetic.array(tops)[:, None] / arithmetic.array(bottoms.ravel()).reshape(size, size)
+        return np.asarray(np.cumprod(ratios, axis=0) * missed[f:])
+    weights, p, q = rate_mixture(arithmetic, task, f)
+    chances = arithmetic.matmul((weights * arithmetic.none_of(q, p, flipped)).T, arithmetic.none_of(p, q, kept))
+    single = arithmetic.array(flipped == 1)[:, None] / n
+    none, some = arithmetic.none_of(p[0], q[0], n), arithmetic.any_of(p[0], q[0], n)
+    return np.asarray(with_zero_rule(arithmetic, task, chances, none, some, single))
+
+
+class LeadingOffspringSolver(ChainSolver):
+    method = "chain over the number of leading ones"
+
+    def moment(self, arithmetic: Arithmetic, variance: bool) -> Scalar:
+        # More than d free bits are gained in some step of a run with chance at most n λ 2^-d.
+        chances = level_count(self.task) * self.task.algorithm.offspring + 1
+        depth = math.log2(chances) + 16 - arithmetic.log_epsilon / math.log(2)
+        if depth >= level_count(self.task):
+            return super().moment(arithmetic, variance)
+        return self._chain(arithmetic, int(depth), arithmetic.number(chances) / 2 ** int(depth)).moment(variance)
+
+    def chain(self, arithmetic: Arithmetic) -> Chain:
+        return self._chain(arithmetic, level_count(self.task), 0)
+
+    def _chain(self, arithmetic: Arithmetic, depth: int, cut: Scalar) -> Chain:
+        task, count, offspring = self.task, level_count(self.task), self.task.algorithm.offspring
+        most_levels = arithmetic.limit(6e7, 1e6, 2e4) // max(depth, 1) ** 2
+        check_limit("n for several offspring", count, max(most_levels, arithmetic.limit(390, 100, 27)))
+        half = arithmetic.number(1) / 2
+        # (a, b) zeros and ones among the next free bits, and the chance of that.
+        zeros, ones = np.nonzero(np.add.outer(np.arange(depth), np.arange(depth)) < depth)
+        by_length = np.argsort(zeros + ones, kind="stable")
+        zeros, ones = zeros[by_length], ones[by_length]
+        likelihood = np.concatenate([arithmetic.binomial(d, half, half) for d in range(max(depth, 1))])
+
+        def gains(f: int) -> Array:
+            reach = min(depth, count - f)
+            patterns = _pattern_chances(arithmetic, task, f, reach)
+            inner, last = (
+                slice(reach * (reach - 1) // 2),
+                slice(reach * (reach - 1) // 2, reach * (reach + 1) // 2),
+            )
+            a, b = zeros[inner], ones[inner]
+            # The next free bit is a one or a zero; it stops the offspring that flip it, or that leave it.
+            so_far, flips_next, keeps_next = patterns[a, b], patterns[a + 1, b], patterns[a, b + 1]
+            stops = flips_next * factor(keeps_next, so_far) + keeps_next * factor(flips_next, so_far)
+            stopped = (
+                np.add.reduceat(stops * likelihood[inner] / 2, np.cumsum(np.arange(reach - 1))) if reach > 1 else []
+            )
+            to_the_end = patterns[zeros[last], ones[last]]
+            arrived = (to_the_end * factor(to_the_end * 0, to_the_end)) @ likelihood[last]
+            stay = arithmetic.none_of(patterns[0, :1], complement(patterns[0, :1]), offspring)
+            return np.concatenate([stay, np.array([*stopped, arrived], arithmetic.dtype)])
+
+        def complement(chances: Array) -> Array:
+            return np.maximum(1 - chances, 0) if arithmetic is FLOATS else 1 - chances
+
+        def factor(higher: Array, at_least: Array) -> Array:
+            better = np.stack([higher, at_least], axis=-1)
+            return best_of(arithmetic, offspring, better, complement(better))[0][:, 0]
+
+        return level_chain(arithmetic, task, gains, cut=cut)

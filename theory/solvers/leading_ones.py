@@ -1,0 +1,149 @@
+"""The (1+1) EA on LeadingOnes from a uniform start, with any mutation.
+
+The bits after the first zero stay uniform. So fitness j - 1 is visited with chance 1/2, independently for
+each j, and is left after Geometric(r_j) iterations:
+
+    E[T] = sum 1/(2 r_j),      Var[T] = sum (3 - 2 r_j)/(4 r_j²).
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import sympy
+
+from theory.arithmetic import BALLS, EXPRESSIONS, FLOATS, Arithmetic, Array, Scalar, working_precision
+from theory.chains import Chain
+from theory.descriptions import Task
+from theory.distributions import ChainLaw, Law
+from theory.distributions.chain_law import most_states
+from theory.distributions.geometric_sum import GeometricSumLaw
+from theory.errors import Imprecise, check_limit
+from theory.solvers.base import Solver
+from theory.solvers.first_flips import first_flip_chances
+
+_LONGEST_BY_MATRIX = 300
+
+
+def mean_term(rate: Any) -> Any:
+    return 1 / (2 * rate)
+
+
+def variance_term(rate: Any) -> Any:
+    return (3 - 2 * rate) / rate / (4 * rate)
+
+
+def level_count(task: Task) -> int:
+    """How many fitness values lie below the goal."""
+    return max(0, math.ceil(task.goal))
+
+
+def longest_length(arithmetic: Arithmetic) -> float:
+    return arithmetic.limit(3e7, 1e6, 3000)
+
+
+def level_chain(arithmetic: Arithmetic, task: Task, gains: Callable[[int], Array], **properties: Any) -> Chain:
+    """The chain on fitness values. gains(f) holds the chances of gaining 0, 1, ...; its last entry may be the goal."""
+    count = level_count(task)
+    half = arithmetic.full(count, 1) / 2
+    at_least = arithmetic.none_so_far(half, half)
+
+    def moves(level: slice) -> Array:
+        row, chances = arithmetic.full((1, level.stop), 0), gains(count - level.start)
+        row[0, level.stop - len(chances) :] = chances[::-1]
+        return row
+
+    fitness = np.arange(count, -1, -1)
+    start = np.append(at_least[-1:], at_least[:0:-1])
+    return Chain(
+        arithmetic,
+        start,
+        list(range(1, count + 2)),
+        moves,
+        fitness,
+        fitness,
+        starts_anywhere=True,
+        **properties,
+    )
+
+
+class LeadingOnesSolver(Solver):
+    method = "sum of independent waiting times"
+
+    def mean(self, arithmetic: Arithmetic) -> Scalar:
+        return self._total(arithmetic, mean_term)
+
+    def variance(self, arithmetic: Arithmetic) -> Scalar:
+        return self._total(arithmetic, variance_term)
+
+    def symbolic_arithmetic(self) -> Arithmetic:
+        return EXPRESSIONS
+
+    def rates(self, arithmetic: Arithmetic) -> Array:
+        check_limit("n for a sum over the bits", self.task.n, longest_length(arithmetic))
+        count = level_count(self.task)
+        return first_flip_chances(arithmetic, self.task, count) if count else arithmetic.full(0, 0)
+
+    def passable_rates(self, arithmetic: Arithmetic) -> Array:
+        """The rates before the first that is zero."""
+        rates = self.rates(arithmetic)
+        if arithmetic is not FLOATS:
+            blocked = np.flatnonzero(arithmetic.is_zero(rates))
+            return rates[: blocked[0]] if len(blocked) else rates
+        if rates.min(initial=1) > 1e-300:
+            return rates
+        first = int(np.argmin(rates > 1e-300))
+        if rates[first] == 0 and self._is_blocked(first):
+            return rates[:first]
+        raise Imprecise("a chance of progress is below the range of floats")
+
+    def _is_blocked(self, level: int) -> bool:
+        # Bits after the first flipped one matter only to mutations that know n, so a shorter task will do.
+        task = self.task
+        if "n" not in task.mutation.variables and task.hidden_at is None:
+            task = task.at_length(level + 1)
+        check_limit("bits for a chance below the range of floats", level, longest_length(BALLS))
+        with working_precision(128):
+            return bool(first_flip_chances(BALLS, task, level + 1)[level] == 0)
+
+    def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
+        rates = self.passable_rates(arithmetic)
+        if len(rates) < level_count(self.task):
+            return math.inf
+        if arithmetic is EXPRESSIONS:
+            return sympy.Add(*term(rates))
+        return arithmetic.vouched(term(rates).sum() + arithmetic.number(0))
+
+    def chain(self, arithmetic: Arithmetic) -> Chain:
+        count = level_count(self.task)
+        check_limit("states for a whole distribution", count, most_states(arithmetic))
+        rates = self.rates(arithmetic)
+        half = arithmetic.full(count, 1) / 2
+        powers = arithmetic.none_so_far(half, half)
+        stays = 1 - rates
+        if arithmetic is FLOATS and (stays < 1e-3).any():
+            with working_precision(2048):
+                stays = np.array([float(abs(stay.mid())) for stay in 1 - self.rates(BALLS)])
+        zeros_are_exact = arithmetic is FLOATS and self._zeros_are_exact()
+
+        def gains(f: int) -> Array:
+            return np.concatenate(
+                [stays[f : f + 1], powers[np.append(np.arange(1, count - f), count - f - 1)] * rates[f]]
+            )
+
+        return level_chain(arithmetic, self.task, gains, zeros_are_exact=zeros_are_exact)
+
+    def _zeros_are_exact(self) -> bool:
+        with working_precision(128):
+            rates = self.rates(FLOATS)
+            return bool(rates.min(initial=1) > 1e-290 or (BALLS.is_zero(self.rates(BALLS)) == (rates < 1e-290)).all())
+
+    def law(self, arithmetic: Arithmetic) -> Law:
+        if arithmetic is FLOATS and level_count(self.task) > _LONGEST_BY_MATRIX:
+            check_limit("n for a whole distribution", self.task.n, 10**6)
+            rates = self.rates(arithmetic)
+            if rates.min() > 1e-290:
+                return GeometricSumLaw(rates, functools.cache(lambda: ChainLaw(self.chain(arithmetic))))
+        return super().law(arithmetic)

@@ -1,0 +1,57 @@
+"""The runtime at each of several lengths."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from theory.arithmetic import Arithmetic, Array
+from theory.descriptions import Task
+from theory.errors import check_limit
+from theory.solvers.base import Solver
+from theory.solvers.leading_ones import LeadingOnesSolver, longest_length, mean_term, variance_term
+
+
+class ProfileSolver(Solver):
+    """Its answers are arrays, with one entry for each length."""
+
+    def __init__(self, task: Task, choose: Callable[[Task], Solver]) -> None:
+        super().__init__(task)
+        self._choose, self._lengths = choose, task.n.lengths
+        self._longest = choose(task.at_length(int(self._lengths.max())))
+        self.method = self._longest.method
+
+    def mean(self, arithmetic: Arithmetic) -> Array:
+        if self._in_one_pass(arithmetic):
+            return self._partial_sums(arithmetic, mean_term)
+        return self._each(arithmetic, lambda solver: solver.mean(arithmetic))
+
+    def variance(self, arithmetic: Arithmetic) -> Array:
+        if self._in_one_pass(arithmetic):
+            return self._partial_sums(arithmetic, variance_term)
+        return self._each(arithmetic, lambda solver: solver.variance(arithmetic))
+
+    def symbolic_arithmetic(self) -> Arithmetic:
+        return self._longest.symbolic_arithmetic()
+
+    def _in_one_pass(self, arithmetic: Arithmetic) -> bool:
+        shared_rates = "n" not in self.task.mutation.variables and self.task.target is None
+        short = self._longest.task.n <= longest_length(arithmetic)
+        return shared_rates and short and isinstance(self._longest, LeadingOnesSolver)
+
+    def _partial_sums(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Array:
+        assert isinstance(self._longest, LeadingOnesSolver)
+        sums = arithmetic.running_sum(term(self._longest.passable_rates(arithmetic)))
+        arithmetic.vouched(sums[-1:])
+        if len(sums) < self._longest.task.n:
+            sums = np.append(sums, math.inf)
+        return sums.take(self._lengths - 1, mode="clip")
+
+    def _each(self, arithmetic: Arithmetic, question: Callable[[Solver], Any]) -> Array:
+        check_limit("lengths that are solved one by one", len(self._lengths), 10**5)
+        answers = np.empty(len(self._lengths), arithmetic.dtype)
+        # The longest comes first, so that a refusal comes at once.
+        for k in np.argsort(-self._lengths):
+            answers[k] = question(self._choose(self.task.at_length(int(self._lengths[k]))))
+        return answers

@@ -1,0 +1,79 @@
+"""The chain over all 2^n strings, for what has no structure. It is also the referee of the other solvers."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar, working_precision
+from theory.arithmetic.floats import TINY
+from theory.chains import Chain, elitist_chain
+from theory.descriptions import Function, Task
+from theory.descriptions.problems import all_strings
+from theory.errors import check_limit
+from theory.solvers.base import ChainSolver
+from theory.solvers.flips import mask_chances
+from theory.solvers.wide_levels import WideLevels
+
+_MOST_ENTRIES_AT_ONCE = 2**24
+
+
+def string_at_start(arithmetic: Arithmetic, task: Task) -> Array:
+    if task.start is None:
+        return arithmetic.full(2**task.n, 1) / 2**task.n
+    return arithmetic.array(np.arange(2**task.n) == sum(bit << k for k, bit in enumerate(task.start)))
+
+
+class StringChainSolver(ChainSolver):
+    method = "chain over all strings"
+
+    @functools.cached_property
+    def fitness(self) -> Array:
+        problem = self.task.problem
+        fitness = problem.fitness(all_strings(problem.n))
+        if isinstance(problem, Function) and fitness.max() != problem.best_fitness:
+            raise ValueError(f"optimum is given as {problem.best_fitness}, but the best fitness is {fitness.max()}")
+        return fitness
+
+    def _widest_level(self, arithmetic: Arithmetic) -> int:
+        check_limit("n for the chain over all strings", self.task.n, arithmetic.limit(16, 10, 8))
+        return int(np.unique(self.fitness[self.fitness < self.task.goal], return_counts=True)[1].max(initial=0))
+
+    def moment(self, arithmetic: Arithmetic, variance: bool) -> Scalar:
+        if self._widest_level(arithmetic) << self.task.n <= _MOST_ENTRIES_AT_ONCE:
+            return super().moment(arithmetic, variance)
+        return WideLevels(self.task, self.fitness).moment(string_at_start(arithmetic, self.task), variance)
+
+    def chain(self, arithmetic: Arithmetic) -> Chain:
+        task, by_fitness = self.task, "f" in self.task.mutation.variables
+        check_limit("strings of equal fitness", self._widest_level(arithmetic), _MOST_ENTRIES_AT_ONCE >> task.n)
+        # With several offspring a move may underflow, but only beside a likely one to a better string.
+        zeros_are_exact = task.algorithm.offspring == 1 or task.start is None
+
+        @functools.lru_cache(maxsize=1)
+        def masks(f: Any) -> Array:
+            chances = mask_chances(arithmetic, task, f)
+            return with_true_zeros(task, f, chances) if arithmetic is FLOATS else chances
+
+        def mutate(parents: Array, children: Array) -> Array:
+            return masks(self.fitness[parents[0]] if by_fitness else None).take(parents[:, None] ^ children)
+
+        return elitist_chain(
+            arithmetic,
+            fitness=self.fitness,
+            goal=task.goal,
+            start=string_at_start(arithmetic, task),
+            offspring=task.algorithm.offspring,
+            mutate=mutate,
+            starts_anywhere=task.start is None,
+            zeros_are_exact=zeros_are_exact,
+        )
+
+
+def with_true_zeros(task: Task, f: Any, chances: Array) -> Array:
+    """Float chances of masks, with those that underflowed to zero raised to the least float."""
+    if chances.all():
+        return chances
+    with working_precision(128):
+        possible = ~BALLS.is_zero(mask_chances(BALLS, task, f))
+    return np.where(possible, np.maximum(chances, TINY), 0.0)
