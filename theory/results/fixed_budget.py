@@ -40,7 +40,7 @@ class FitnessDistribution(Result):
     @property
     def values(self) -> Array:
         """The fitness values, in increasing order."""
-        return np.unique(self._solver.chain(RationalFunctions() if self._is_exact else FLOATS).fitness)
+        return np.unique(self._solver.chain(RationalFunctions() if self.is_exact else FLOATS).fitness)
 
     def pmf(self) -> Any:
         """The chance of each of `values`."""
@@ -58,16 +58,11 @@ class FitnessDistribution(Result):
 
         return self._ask(question)
 
-    def var(self) -> Any:
-        """The variance of the fitness."""
-
-        def question(arithmetic: Arithmetic) -> Any:
-            # Half the expected squared difference of two independent draws: nothing cancels.
-            chances, values = self._pmf(arithmetic), self.values
-            gaps = arithmetic.array(np.subtract.outer(values, values).ravel()).reshape(len(values), -1)
-            return arithmetic.vouched(((chances @ (gaps * gaps)) * chances).sum(axis=-1) / 2)
-
-        return self._ask(question)
+    def _variance(self, arithmetic: Arithmetic) -> Any:
+        # Half the expected squared difference of two independent draws: nothing cancels.
+        chances, values = self._pmf(arithmetic), self.values
+        gaps = arithmetic.array(np.subtract.outer(values, values).ravel()).reshape(len(values), -1)
+        return arithmetic.vouched(((chances @ (gaps * gaps)) * chances).sum(axis=-1) / 2)
 
     def __repr__(self) -> str:
         return f"<fitness of {self.task} after a fixed number of iterations, by {self.method}>"

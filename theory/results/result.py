@@ -1,11 +1,13 @@
 """Put a question to a solver in the kind of number that the user has chosen."""
 
 import copy
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Self, TypeAlias
 
 import mpmath
 import numpy as np
+import sympy
 from flint import arb
 
 from theory.arithmetic import BALLS, FLOATS, RATIONALS, Arithmetic, NotRational, to_digits, to_mpf
@@ -19,19 +21,33 @@ Question: TypeAlias = Callable[[Arithmetic], Any]
 _FLOAT_DIGITS = 15
 
 
-class Result:
+class Result(ABC):
     """Answers are floats, right to 1e-11 relative, unless `digits` or `exact` is called first."""
 
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
         self._digits: int | None = None
-        self._is_exact = False
+        self.is_exact = False
         self._remembered: dict[Any, Any] = {}
 
     @property
     def method(self) -> str:
         """How the answers are computed."""
         return self._solver.method
+
+    @abstractmethod
+    def _variance(self, arithmetic: Arithmetic) -> Any: ...
+
+    def var(self) -> Any:
+        """The variance. It is infinite where the mean is."""
+        return self._ask(self._variance)
+
+    def std(self) -> Any:
+        """The square root of the variance."""
+        if self.is_exact:
+            return np.frompyfunc(_exact_root, 1, 1)(self.var())
+        root = np.frompyfunc(lambda x: x if isinstance(x, float) else x.sqrt(), 1, 1)
+        return self._ask(lambda arithmetic: (np.sqrt if arithmetic is FLOATS else root)(self._variance(arithmetic)))
 
     def digits(self, digits: int) -> Self:
         """The same questions, answered as mpmath numbers with this many right digits."""
@@ -49,7 +65,7 @@ class Result:
 
     def _in(self, digits: int | None, exact: bool) -> Self:
         result = copy.copy(self)
-        result._digits, result._is_exact = digits, exact
+        result._digits, result.is_exact = digits, exact
         return result
 
     def __getstate__(self) -> dict[str, Any]:
@@ -65,7 +81,7 @@ class Result:
 
     def _ask(self, question: Question) -> Any:
         try:
-            if self._is_exact:
+            if self.is_exact:
                 return self._solver.exactly(question)
             if self._digits is not None:
                 return np.frompyfunc(lambda ball: to_mpf(ball, self._digits), 1, 1)(_in_balls(question, self._digits))
@@ -74,11 +90,17 @@ class Result:
             raise OutOfReach(f"{error}. {self._remedy()}") from None
 
     def _remedy(self) -> str:
-        cheaper = "digits(30) or floats, " if self._is_exact else "floats, " if self._digits else ""
+        cheaper = "digits(30) or floats, " if self.is_exact else "floats, " if self._digits else ""
         return f"Try {cheaper}a smaller size, or {self._simulation()}"
 
     def _simulation(self) -> str:
         return f"sim.run({self._solver.task})"
+
+
+def _exact_root(variance: sympy.Expr) -> sympy.Expr:
+    # sympy would try to factorise a long fraction.
+    is_long = variance.is_Rational and max(variance.p, variance.q) > 10**60
+    return sympy.Pow(variance, sympy.S.Half, evaluate=not is_long)
 
 
 def _in_balls(question: Question, digits: int) -> Any:

@@ -65,17 +65,6 @@ class Runtime(Result):
         """E[T]."""
         return self._ask(lambda arithmetic: self._scaled(arithmetic, "mean", *self.task.clock))
 
-    def var(self) -> Any:
-        """Var[T]. It is infinite where the mean is."""
-        return self._ask(self._variance)
-
-    def std(self) -> Any:
-        """The square root of the variance."""
-        if self._is_exact:
-            return np.frompyfunc(_exact_root, 1, 1)(self.var())
-        root = np.frompyfunc(lambda x: x if isinstance(x, float) else x.sqrt(), 1, 1)
-        return self._ask(lambda arithmetic: (np.sqrt if arithmetic is FLOATS else root)(self._variance(arithmetic)))
-
     def pmf(self, t: Any) -> Any:
         """P(T = t), for a number or an array. Tails are right to 1e-9 relative, down to 1e-100."""
         return self._chances("pmf", t)
@@ -145,12 +134,6 @@ class Runtime(Result):
             return np.asarray(offset + factor * generations)
 
         return self._in(None, exact=False)._ask(question)
-
-
-def _exact_root(variance: sympy.Expr) -> sympy.Expr:
-    # sympy would try to factorise a long fraction.
-    is_long = variance.is_Rational and max(variance.p, variance.q) > 10**60
-    return sympy.Pow(variance, sympy.S.Half, evaluate=not is_long)
 
 
 def _as_chances(q: Any) -> Array:

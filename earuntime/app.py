@@ -1,0 +1,41 @@
+"""The list of commands, and how failures become one line and an exit status."""
+
+import sys
+from typing import NoReturn
+
+import typer
+
+from earuntime.commands import exact
+
+app = typer.Typer(
+    help="""Exact runtimes of evolutionary algorithms, confirmed by fast simulation.
+
+    Exit status: 0 done, 1 a check failed, 2 bad input or out of reach.""",
+    epilog="Example: earuntime check 'EA(1/(i+1))' 'LeadingOnes(100)'",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.callback()(lambda: None)
+app.command()(exact.exact)
+
+
+def run(arguments: list[str]) -> int:
+    """The exit status of one command."""
+    try:
+        return int(app(arguments or ["--help"], prog_name="earuntime", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        message = error.format_message()
+    except Exception as error:
+        from theory import OutOfReach
+
+        if not isinstance(error, ValueError | TypeError | OverflowError | OSError | OutOfReach):
+            raise
+        message = str(error)
+    print("error:", " ".join(message.split()), file=sys.stderr)
+    return 2
+
+
+def main() -> NoReturn:
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,94 @@
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from earuntime import options, output
+
+if TYPE_CHECKING:
+    from theory import FitnessDistribution, Runtime
+
+Times = list[str] | None
+
+
+def exact(
+    algorithm: options.Algorithm,
+    problem: options.Problem,
+    start: options.Start = "uniform",
+    target: options.Target = None,
+    unit: options.Unit = "iterations",
+    digits: Annotated[int | None, Option(help="Compute to this many digits.")] = None,
+    symbolic: Annotated[bool, Option("--exact", help="Give fractions or formulas. Free symbols imply it.")] = False,
+    pmf: Annotated[Times, Option(metavar="T", help="Also give P(runtime = T). May be repeated.")] = None,
+    cdf: Annotated[Times, Option(metavar="T", help="Also give P(runtime <= T).")] = None,
+    sf: Annotated[Times, Option(metavar="T", help="Also give P(runtime > T).")] = None,
+    ppf: Annotated[list[float] | None, Option(metavar="Q", help="Also give the Q-quantile.")] = None,
+    after: options.After = None,
+    json: options.Json = False,
+) -> None:
+    """Compute the runtime without sampling.
+
+    \b
+    Examples:
+      earuntime exact 'EA()' 'OneMax(1000)' --sf 30000 --ppf 0.5
+      earuntime exact 'EA(p)' 'LeadingOnes(n)'
+      earuntime exact 'EA()' 'Jump(100, 8)' --digits 30
+      earuntime exact 'RLS()' 'LeadingOnes([10, 20, 40])' --exact
+      earuntime exact 'RLS()' 'OneMax(100)' --after 200
+    """
+    import theory
+    from theory.descriptions import Profile
+    from theory.symbols import f, i, n
+
+    if symbolic and digits is not None:
+        raise ValueError("give --exact or --digits, not both")
+    result: Runtime | FitnessDistribution
+    if after is None:
+        result = theory.runtime(algorithm, problem, start=start, target=target, unit=unit)
+    elif target or pmf or cdf or sf or ppf or unit != "iterations":
+        raise ValueError("--after goes with none of --target, --unit, --pmf, --cdf, --sf and --ppf")
+    else:
+        result = theory.fixed_budget(algorithm, problem, options.count(after, "--after"), start=start)
+    task = result.task
+    if digits is not None:
+        result = result.digits(digits)
+    elif symbolic or task.problem.free_symbols or task.algorithm.free_symbols - {n, i, f}:
+        result = result.exact()
+
+    moments = moments_of(result)
+    points: dict[str, dict[Any, Any]] = {}
+    for name, arguments in {"pmf": pmf, "cdf": cdf, "sf": sf, "ppf": ppf}.items():
+        if arguments:
+            points[name] = dict(zip(arguments, getattr(result, name)(arguments), strict=True))
+    labels = {"unit": unit if after is None else f"fitness after {after} iterations", "method": result.method}
+    lengths = {"n": task.n.lengths} if isinstance(task.n, Profile) else {}
+    if json:
+        output.print_json(lengths | moments | points | labels)
+    elif lengths:
+        output.print_fields(task, labels)
+        output.print_columns(lengths | {name: values for name, values in moments.items() if values is not None})
+    else:
+        shown = {name: "out of reach" if value is None else value for name, value in moments.items()}
+        shown |= {f"{name}({at})": value for name, values in points.items() for at, value in values.items()}
+        output.print_fields(task, shown | labels)
+
+
+def in_any_range(result: Any, question: Callable[[Any], Any]) -> Any:
+    """A value past the range of floats is printed all the same."""
+    try:
+        return question(result)
+    except OverflowError:
+        return question(result.digits(output.SHOWN_DIGITS))
+
+
+def moments_of(result: Any) -> dict[str, Any]:
+    """The mean, and the spread if it is in reach. A formula is simpler without its root."""
+    from theory import OutOfReach
+
+    moments = {"mean": in_any_range(result, lambda result: result.mean())}
+    spread = "var" if result.is_exact else "std"
+    try:
+        moments[spread] = in_any_range(result, lambda result: getattr(result, spread)())
+    except OutOfReach:
+        moments[spread] = None
+    return moments

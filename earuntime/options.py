@@ -1,0 +1,29 @@
+"""The arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+Algorithm = Annotated[str, Argument(help="Such as 'EA(1/n)' or 'RLS()'.", show_default=False)]
+Problem = Annotated[str, Argument(help="Such as 'OneMax(100)' or 'Jump(50, 3)'.", show_default=False)]
+Start = Annotated[str, Option(metavar="BITS", help="The first string: uniform, zeros, or bits with position 1 first.")]
+Target = Annotated[
+    str | None, Option(metavar="FITNESS", help="Stop at this fitness, such as 50 or n/2, not at the optimum.")
+]
+Unit = Annotated[str, Option("--unit", metavar="UNIT", help="iterations or evaluations.")]
+After = Annotated[
+    str | None, Option(metavar="T", help="Give the parent's fitness after T iterations, not the runtime.")
+]
+Runs = Annotated[str, Option(metavar="COUNT", help="The number of independent runs.")]
+Seed = Annotated[int | None, Option(help="Gives the same times again. By default one is drawn, and printed.")]
+Budget = Annotated[str | None, Option(metavar="T", help="Cut off a run after this time, in the chosen unit.")]
+Engine = Annotated[str, Option(metavar="NAME", help="step plays every iteration; auto takes the fastest engine.")]
+Threads = Annotated[int | None, Option(help="By default all cores. The times do not depend on it.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+def count(text: str | None, name: str, least: int = 0) -> int | None:
+    """A whole number as researchers type it: 1000, 1e6 or 10**6."""
+    from theory.formulas import as_integer
+
+    return None if text is None else as_integer(text, name, least)
