@@ -1,0 +1,1 @@
+"""The loops that play runs, and the threads that share them out."""

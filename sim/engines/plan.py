@@ -1,0 +1,89 @@
+"""A task of one length, turned into the arrays that the `step` kernel takes."""
+
+import bisect
+import time
+from typing import Any
+
+import numpy as np
+
+from sim.engines import step
+from sim.engines.stuck import is_stuck
+from sim.mutations.block import new_block
+from sim.mutations.models import mutation_model
+from sim.mutations.rows import RateTables
+from sim.native.bridge import Bridge, Callbacks
+from sim.native.jit import Bits, Floats, Integers, kernel, scratch, variant_of
+from sim.native.streams import new_stream
+from sim.problems.models import problem_model
+from theory.descriptions import Task
+
+_FIRST_PATIENCE = 64
+# The search for a way out takes about as long as the stall that prompted it, and bounded memory.
+_SECONDS_PER_BLOCK = 1e-6
+_LEAST_SEARCH = 1e-3
+_LARGEST_SEARCH = 2**28
+
+
+def new_meter() -> Floats:
+    meter = scratch(3)
+    meter[step.PATIENCE] = _FIRST_PATIENCE
+    return meter
+
+
+class Plan:
+    """The tables that all threads share."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.start = np.array(task.start or (), np.uint8)
+        self.problem = problem_model(task)
+        self.mutation = mutation_model(task.mutation, task)
+        self.varies = "f" in task.mutation.variables
+        levels, lowest = self.problem.levels, 0
+        if self.varies and levels is not None:
+            # A rate need not be valid below the start, or at the goal.
+            exact = levels.tolist()
+            lowest = bisect.bisect_left(exact, self.fitness(self.start)) if len(self.start) else 0
+            levels = levels[lowest : bisect.bisect_left(exact, task.goal)]
+        self.tables = RateTables(self.mutation.tabulate, self.mutation.width, self.varies, levels, lowest)
+
+    def fitness(self, bits: Bits) -> Any:
+        return self.task.problem.fitness(bits[None].astype(np.int64))[0]
+
+    def is_stuck(self, bits: Bits, blocks: int, bridge: Bridge) -> bool:
+        deadline = time.thread_time() + _LEAST_SEARCH + _SECONDS_PER_BLOCK * blocks
+        room = iter(range(_LARGEST_SEARCH // (len(bits) + 200)))
+
+        def out_of_time() -> bool:
+            return time.thread_time() > deadline or bool(bridge.stop[0]) or next(room, None) is None
+
+        moves = self.mutation.moves(np.array([self.fitness(bits)]) if self.varies else None)
+        return is_stuck(bits, moves, self.problem.rivals, self.fitness, out_of_time)
+
+
+class Player:
+    """Plays runs of one plan, on one thread at a time."""
+
+    def __init__(self, plan: Plan, orders: step.Orders, bridge: Bridge, meter: Floats) -> None:
+        n = plan.task.n
+        self.plan = plan
+        self._callbacks = callbacks = Callbacks(bridge)
+        bits = scratch(n, np.uint8)
+        tables, rows = plan.tables.for_thread(callbacks, lambda: plan.fitness(bits))
+        work = step.Workspace(
+            offspring=float(plan.task.algorithm.offspring),
+            start=plan.start,
+            bits=bits,
+            leader=scratch(n, np.uint32),
+            block=new_block(n),
+            stream=new_stream(),
+            rows=rows,
+            meter=meter,
+            is_stuck=callbacks.address(lambda blocks: plan.is_stuck(bits, blocks, bridge)),
+        )
+        parts = plan.mutation.sampler(tables, callbacks), plan.problem.part(bits, callbacks)
+        self._kernel = kernel(step.play, variant_of(*parts))
+        self._arguments = *parts, work, orders
+
+    def play(self, runs: Integers) -> None:
+        self._kernel(*self._arguments, runs)

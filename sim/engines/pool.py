@@ -1,0 +1,88 @@
+"""Share runs out among threads. Each run has its own random stream, so who plays it does not matter."""
+
+import dataclasses
+import functools
+import os
+import threading
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from sim.engines import step
+from sim.engines.plan import Plan, Player, new_meter
+from sim.engines.progress import wait_for
+from sim.native.bridge import Bridge
+from sim.native.jit import Floats, Integers
+from sim.native.streams import seed_words
+from sim.problems.function import NeedsPython, interpreted
+from theory.descriptions import Task
+
+_SHARES_PER_THREAD = 4
+
+
+def _available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _shares(runs: int, lengths: Integers | None, threads: int) -> Iterator[tuple[int | None, Integers]]:
+    """Runs of one length, the longest first, in shares that shrink so that all threads end together."""
+    order = np.arange(runs) if lengths is None else np.argsort(-lengths, kind="stable")
+    ends = [runs] if lengths is None else [*(np.flatnonzero(np.diff(lengths[order])) + 1), runs]
+    first = 0
+    for end in ends:
+        least = 1 + (end - first) // (64 * threads)
+        while first < end:
+            size = runs if threads == 1 else max(least, (runs - first) // (_SHARES_PER_THREAD * threads))
+            share = order[first : min(first + size, end)]
+            yield None if lengths is None else int(lengths[share[0]]), share
+            first += len(share)
+
+
+def simulate(
+    task: Task, runs: int, lengths: Integers | None, seed: int, budget: float, checkpoints: Floats, threads: int | None
+) -> tuple[Floats, Floats]:
+    """The generations that each run took, and its fitness at each checkpoint; see `step.Orders`."""
+    bridge = Bridge()
+    times, fitness = np.empty(runs), np.empty((runs, len(checkpoints)))
+    orders = step.Orders(seed_words(seed), budget, checkpoints, bridge.stop, times, fitness)
+    threads = min(threads or _available_cores(), runs)
+    shares, lock = _shares(runs, lengths, threads), threading.Lock()
+
+    @functools.lru_cache(maxsize=1)
+    def plan_for(n: int | None) -> Plan:
+        return Plan(task if n is None else task.at_length(n))
+
+    def work(meter: Floats, player: Player | None) -> None:
+        try:
+            while not bridge.stop[0]:
+                with lock:
+                    if (share := next(shares, None)) is None:
+                        return
+                    plan = plan_for(share[0])
+                if player is None or player.plan is not plan:
+                    player = Player(plan, orders, bridge, meter)
+                player.play(share[1])
+        except BaseException as error:
+            bridge.fail(error)
+
+    meters = [new_meter() for _ in range(threads)]
+    first = Player(plan_for(None if lengths is None else int(lengths.max())), orders, bridge, meters[0])
+    first.play(np.arange(0))  # compile here, where Ctrl-C arrives
+    workers = [threading.Thread(target=work, args=(meter, first if meter is meters[0] else None)) for meter in meters]
+
+    def progress() -> tuple[Any, Any]:
+        return sum(meter[step.RUNS_DONE] for meter in meters), sum(meter[step.GENERATIONS] for meter in meters)
+
+    try:
+        for worker in workers:
+            worker.start()
+        wait_for(workers, runs, progress)
+    finally:
+        bridge.stop[0] = 1
+    if isinstance(bridge.error, NeedsPython):
+        task = dataclasses.replace(task, problem=interpreted(task.problem))
+        return simulate(task, runs, lengths, seed, budget, checkpoints, threads)
+    if bridge.error:
+        raise bridge.error
+    return times, fitness

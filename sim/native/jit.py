@@ -1,0 +1,91 @@
+"""How the kernels are compiled, put together from parts, and cached.
+
+A part (a mutation or a problem) is a NamedTuple of plain arrays whose methods numba can compile. An
+`operation` calls the method of its own name on its first argument. The choice is made at compile time, so
+it costs nothing, and unlike a function passed as an argument it can be cached on disk.
+"""
+
+import functools
+import hashlib
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.extending import overload, register_jitable
+from numpy.typing import DTypeLike, NDArray
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Indices = NDArray[np.uint32]
+Bits = NDArray[np.uint8]
+
+# Kernels allocate nothing, so they can do without reference counts, which cost more than an iteration.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
+_INLINED = {**_OPTIONS, "forceinline": True}
+_COMPILED_PACKAGES = ("engines", "mutations", "native", "problems")
+_CACHE_LINE = 128
+
+# An unsigned index spares numba's test for a negative one.
+unsigned: Callable[[Any], Any] = np.uint64
+
+
+def jitted(function: Function) -> Function:
+    """Make a function callable from kernels."""
+    register_jitable(**_INLINED)(function)
+    return function
+
+
+def jitted_apart(function: Function) -> Function:
+    """Likewise, for a loop that is too long to be compiled again at every call."""
+    register_jitable(**_OPTIONS)(function)
+    return function
+
+
+def operation(declaration: Function) -> Function:
+    """Make `name(part, ...)` call `part.name(...)` in kernels."""
+
+    @functools.wraps(declaration)
+    def select(part: Any, *arguments: Any) -> Any:
+        return getattr(part.instance_class, declaration.__name__)
+
+    overload(declaration, jit_options=_OPTIONS, strict=False)(select)
+    return declaration
+
+
+@functools.cache
+def kernel(function: Callable[..., Any], variant: str) -> Any:
+    """`function` as an entry point that releases the GIL and is cached on disk.
+
+    numba notices edits to the entry point's own file only, so a hash of all sources goes into the name of
+    the cache file. So does `variant`, which names the parts: processes that compile different variants at
+    the same time then never write to the same file.
+    """
+    digest = hashlib.sha256(_sources() + variant.encode()).hexdigest()[:20]
+    renamed = types.FunctionType(function.__code__, function.__globals__)
+    renamed.__qualname__ = f"{function.__name__}_{digest}"
+    try:
+        return numba.njit(renamed, nogil=True, cache=True, **_OPTIONS)
+    except RuntimeError:  # neither the install nor the user's cache folder is writable
+        return numba.njit(renamed, nogil=True, **_OPTIONS)
+
+
+def variant_of(*parts: Any) -> str:
+    """The class names of some parts, and of the parts inside them."""
+    return ",".join(f"{type(part).__name__}({variant_of(*part)})" for part in parts if isinstance(part, tuple))
+
+
+def scratch(size: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """Zeros for one thread to write to, on cache lines that no other thread uses."""
+    margin = _CACHE_LINE // np.dtype(dtype).itemsize
+    return np.zeros(size + 2 * margin, dtype)[margin:-margin]
+
+
+@functools.cache
+def _sources() -> bytes:
+    root = Path(__file__).parent.parent
+    files = [file for package in _COMPILED_PACKAGES for file in sorted((root / package).rglob("*.py"))]
+    return b"".join(file.read_bytes() for file in files)

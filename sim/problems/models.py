@@ -1,0 +1,27 @@
+"""Which model serves which problem."""
+
+from collections.abc import Callable
+from typing import Any
+
+from sim.problems.function import function_model
+from sim.problems.interface import ProblemModel
+from sim.problems.leading_ones import leading_ones_model
+from sim.problems.linear import linear_model
+from sim.problems.ones import ones_model
+from theory.descriptions import Function, LeadingOnes, Linear, OnesProblem, Task
+from theory.descriptions.base import brief
+from theory.errors import OutOfReach
+
+_MODELS: dict[type, Callable[[Any, Any], ProblemModel]] = {
+    LeadingOnes: leading_ones_model,
+    OnesProblem: ones_model,
+    Linear: linear_model,
+    Function: function_model,
+}
+
+
+def problem_model(task: Task) -> ProblemModel:
+    for kind, model in _MODELS.items():
+        if isinstance(task.problem, kind):
+            return model(task.problem, task.goal)
+    raise OutOfReach(f"{brief(task.problem)} cannot be simulated")
