@@ -22,6 +22,7 @@ from theory.descriptions import (
 )
 from theory.errors import OutOfReach
 from theory.results import FitnessDistribution, Runtime, fixed_budget, runtime
+from theory.sequences import InfiniteLog, IteratedLog, RateSequence, Scaled, Sequence
 
 __all__ = [
     "EA",
@@ -31,6 +32,8 @@ __all__ = [
     "Function",
     "HeavyTailed",
     "Hidden",
+    "InfiniteLog",
+    "IteratedLog",
     "Jump",
     "KBits",
     "LeadingOnes",
@@ -41,7 +44,10 @@ __all__ = [
     "OneMax",
     "OutOfReach",
     "RandomRate",
+    "RateSequence",
     "Runtime",
+    "Scaled",
+    "Sequence",
     "Table",
     "Unitation",
     "fixed_budget",

@@ -1,0 +1,331 @@
+"""What every infinite sequence p_1, p_2, ... of non-negative numbers can answer."""
+
+import functools
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import numpy as np
+import sympy
+from flint import arb, fmpz
+
+from theory.arithmetic import (
+    BALLS,
+    EXPRESSIONS,
+    FLOATS,
+    Arithmetic,
+    Array,
+    to_digits,
+    to_float,
+    to_mpf,
+)
+from theory.arithmetic.base import Scalar
+from theory.descriptions.base import brief
+from theory.descriptions.rates import Rate, probabilities
+from theory.errors import OutOfReach
+from theory.formulas import Formula, as_integer
+from theory.sequences.floats import FLOAT_DIGITS, floats_from_balls
+from theory.sequences.interpolation import accuracy_bits, per_precision
+from theory.sequences.summation import BlockSums
+
+MOST_TERMS = 10**8
+MOST_EXACT_TERMS = 10**4
+MOST_DIGITS = 2000
+_FEW = 1024
+
+
+class Sequence(Rate, abstract=True):
+    """A lazy infinite sequence, counted from 1. It serves as a rate by position, or as weights of `RandomRate`.
+
+    Answers are floats, or mpmath numbers when `digits` is given. The methods that end in `_in` are for solvers:
+    they take an arithmetic and a flat array of positions.
+    """
+
+    # numpy would otherwise take `np.float64(2) * sequence` for itself.
+    __array_ufunc__ = None
+
+    @abstractmethod
+    def is_summable(self) -> bool | None:
+        """Whether the total is finite, or None if that is undecided."""
+
+    @property
+    @abstractmethod
+    def formula(self) -> sympy.Expr:
+        """The term as a sympy expression in i."""
+
+    @property
+    def breaks(self) -> tuple[int, ...] | None:
+        """Positions where samples may miss a change of course, or None if the terms never become smooth."""
+        return ()
+
+    @property
+    def decreasing_from(self) -> int | None:
+        """A position from which the terms never rise, if one is known."""
+        return None
+
+    @abstractmethod
+    def terms_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
+        """p_k."""
+
+    @abstractmethod
+    def _tail(self, start: int) -> arb:
+        """Asked only of a summable sequence."""
+
+    def _closed_total(self) -> sympy.Expr | None:
+        return None
+
+    def __getitem__(self, k: int) -> float:
+        if isinstance(k, slice):
+            raise TypeError("a sequence has no slices; use terms(n) or at(positions)")
+        return float(self.term(k))
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError(f"{brief(self)} never ends; use terms(n) or sum()")
+
+    def term(self, k: int, digits: int | None = None) -> Any:
+        """p_k."""
+        position = _one(as_integer(k, "the position", 1))
+        return _answer(lambda: self.terms_in(BALLS, position)[0], digits)
+
+    def terms(self, n: int) -> Array:
+        """p_1..p_n as floats. A positive term below their range shows as the smallest one, 5e-324."""
+        return self.at(_first(n, MOST_TERMS))
+
+    def exact_terms(self, n: int) -> list[sympy.Expr]:
+        """p_1..p_n as sympy numbers."""
+        positions = _first(n, MOST_EXACT_TERMS)
+        return list(self.values(EXPRESSIONS, n=None, i=positions, f=None))
+
+    def at(self, positions: Any) -> Array:
+        """The terms at an array of positions, as floats."""
+        array = np.asarray(positions)
+        if array.dtype.kind != "i" or (array.size and array.min() < 1):
+            whole = [as_integer(k, "a position", 1) for k in np.array(positions, object).flat]
+            array = np.array(whole, object).reshape(array.shape)
+        return np.require(self.values(FLOATS, n=None, i=array, f=None), requirements="W")
+
+    def partial_sum(self, k: int, digits: int | None = None) -> Any:
+        """p_1 + ... + p_k."""
+        position = _one(as_integer(k, "k", 0))
+        return _answer(lambda: self.sums_in(BALLS, position)[0], digits)
+
+    def partial_sums(self, n: int) -> Array:
+        """The first n partial sums, as floats."""
+        return FLOATS.running_sum(self.terms(n))
+
+    def sum(self, digits: int | None = None) -> Any:
+        """The total, which is infinite if the series diverges."""
+        return _answer(self.total_ball, digits)
+
+    def exact_sum(self) -> sympy.Expr:
+        """The total in closed form, or else as a constant `Total(...)` that `evalf` gets right."""
+        if not self.decided_summable():
+            return sympy.oo
+        closed = self._closed_total()
+        return Total(self) if closed is None else closed
+
+    def tail(self, k: int, digits: int | None = None) -> Any:
+        """p_k + p_(k+1) + ..., to full relative accuracy."""
+        start = as_integer(k, "k", 1)
+        return _answer(lambda: _tail(self, start) if self.decided_summable() else arb.pos_inf(), digits)
+
+    def scaled(self, factor: Formula = 1, *, total: Formula = None) -> "Sequence":
+        """The sequence times a factor, or times whatever makes it sum to `total`."""
+        from theory.sequences.scaling import Scaled
+
+        return Scaled(self, factor, total)
+
+    def __mul__(self, factor: Formula) -> "Sequence":
+        return self.scaled(factor)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: Formula) -> "Sequence":
+        from theory.sequences.scaling import positive_number
+
+        return self.scaled(1 / positive_number(divisor, "the divisor"))
+
+    def decided_summable(self) -> bool:
+        """`is_summable`, with a refusal in place of None."""
+        if (summable := self.is_summable()) is None:
+            raise OutOfReach(f"whether {brief(self)} is summable is undecided; partial_sum(k) still works")
+        return summable
+
+    def values(self, arithmetic: Arithmetic, *, n: Any, i: Any, f: Any) -> Array:
+        positions = np.asarray(i)
+        if not positions.size:
+            return arithmetic.full(positions.shape, 0)
+        return self.terms_in(arithmetic, positions.ravel()).reshape(positions.shape)
+
+    def total_ball(self) -> arb:
+        return _tail(self, 1) if self.decided_summable() else arb.pos_inf()
+
+    def block_sums(self) -> BlockSums:
+        return _block_sums(self)
+
+    def sums_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
+        """p_1 + ... + p_k, for k from 0."""
+        if (prefix := _dense_prefix(arithmetic, positions)) is not None:
+            terms = self.values(arithmetic, n=None, i=prefix, f=None)
+            return np.concatenate([arithmetic.full(1, 0), arithmetic.running_sum(terms)])[_indices(positions)]
+        return self._pointwise(arithmetic, positions, lambda k: self._sum_before(k + 1))
+
+    def _sum_before(self, stop: int) -> arb:
+        return self.block_sums().before(stop)
+
+    def tails_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
+        """p_k + p_(k+1) + ..., of a summable sequence."""
+        if arithmetic.is_exact:
+            return np.asarray(as_exact(arithmetic, self.exact_sum()) - self.sums_in(arithmetic, positions - 1))
+        if (prefix := _dense_prefix(arithmetic, positions)) is None:
+            return self._pointwise(arithmetic, positions, _tails(self))
+        beyond = self._pointwise(arithmetic, prefix[-1:] + 1, functools.partial(_tail, self))
+        backwards = np.concatenate([beyond, self.terms_in(arithmetic, prefix)[::-1]])
+        return arithmetic.running_sum(backwards)[::-1][_indices(positions) - 1]
+
+    def survivals_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
+        """(1 - p_1)...(1 - p_(k-1)): the chance that no bit before k flips."""
+        if (prefix := _dense_prefix(arithmetic, positions)) is None:
+            return self._pointwise(arithmetic, positions, lambda k: _survivals(self)(k))
+        products = arithmetic.none_so_far(*probabilities(self, arithmetic, n=None, i=prefix[:-1]))
+        return products[_indices(positions) - 1]
+
+    def _pointwise(self, arithmetic: Arithmetic, positions: Array, ball: Callable[[int], arb]) -> Array:
+        def balls(at: Array) -> Array:
+            return np.fromiter(map(ball, at.tolist()), object)
+
+        return floats_from_balls(balls, positions, self.breaks) if arithmetic is FLOATS else balls(positions)
+
+
+class Total(sympy.AtomicExpr):
+    """The total of a sequence, as a sympy constant. `Sum(...).evalf()` is silently wrong on these series."""
+
+    is_number = is_positive = is_finite = True
+    is_commutative = True
+
+    def __new__(cls, sequence: Sequence) -> "Total":
+        constant: Total = super().__new__(cls)
+        constant.sequence = sequence
+        return constant
+
+    def __getnewargs__(self) -> tuple[Sequence]:
+        return (self.sequence,)
+
+    def _hashable_content(self) -> tuple[str]:
+        return (repr(self.sequence),)
+
+    def _eval_evalf(self, bits: int) -> sympy.Float:
+        return sympy.Float._new(self.sequence.sum(digits=max(FLOAT_DIGITS, bits * 31 // 100))._mpf_, bits)
+
+    def _sympystr(self, printer: object) -> str:
+        return f"Total({self.sequence!r})"
+
+    def _latex(self, printer: object) -> str:
+        return r"\Sigma"
+
+
+def as_exact(arithmetic: Arithmetic, value: sympy.Expr) -> Scalar:
+    """A one-element array, so that numpy and not the number's own class does the broadcasting."""
+    return np.fromiter([arithmetic.expression(value)], object)
+
+
+def _one(position: int) -> Array:
+    return np.array([position], object)
+
+
+def _indices(positions: Array) -> Array:
+    return positions.astype(np.int64, copy=False)
+
+
+def _first(n: int, most: int) -> Array:
+    if (n := as_integer(n, "n", 0)) > most:
+        raise OutOfReach(f"{fmpz(n)} terms are more than the limit of {most}; use at(positions), or term(k)")
+    return np.arange(1, n + 1)
+
+
+def _dense_prefix(arithmetic: Arithmetic, positions: Array) -> Array | None:
+    """1..max(positions), if passing over all of those is the cheaper way or the only one."""
+    last = int(positions.max())
+    if arithmetic.is_exact:
+        return _first(last, MOST_EXACT_TERMS)
+    if arithmetic is FLOATS:
+        is_dense = last <= min(MOST_TERMS, 64 * max(len(positions), _FEW))
+    else:
+        is_dense = last <= max(4 * len(positions), 64)
+    return np.arange(1, last + 1) if is_dense else None
+
+
+def _answer(compute: Callable[[], arb], digits: int | None) -> Any:
+    if digits is not None:
+        if (digits := as_integer(digits, "digits", 1)) > MOST_DIGITS:
+            raise OutOfReach(f"sequences give at most {MOST_DIGITS} digits, not {digits}")
+        return to_mpf(to_digits(compute, max(digits, FLOAT_DIGITS)), digits)
+    ball = to_digits(compute, FLOAT_DIGITS)
+    if ball.is_finite() and not ball.is_zero() and not 2.3e-308 < to_float(ball) < 1.7e308:
+        raise OutOfReach("the value lies outside the range of floats; pass digits=15 to term, tail or sum")
+    return to_float(ball)
+
+
+@per_precision
+def _tail(sequence: Sequence, start: int) -> arb:
+    return sequence._tail(start)
+
+
+@per_precision
+def _block_sums(sequence: Sequence) -> BlockSums:
+    return BlockSums(lambda positions: sequence.terms_in(BALLS, np.array(positions, object)), sequence.breaks)
+
+
+def _tails(sequence: Sequence) -> Callable[[int], arb]:
+    return lambda start: _tail_table(sequence)(start)
+
+
+@per_precision
+def _tail_table(sequence: Sequence) -> Callable[[int], arb]:
+    """Many tails from few: each is a block sum up to a power of two, plus the tail from there."""
+    blocks, anchors = sequence.block_sums(), dict[int, arb]()
+
+    def anchor(stop: int) -> arb:
+        if stop not in anchors:
+            if 2 * stop in anchors:
+                anchors[stop] = anchors[2 * stop] + blocks.between(stop, 2 * stop, anchors[2 * stop])
+            elif stop // 2 in anchors:
+                anchors[stop] = anchors[stop // 2] - blocks.between(stop // 2, stop)
+            if stop not in anchors or anchors[stop].rel_accuracy_bits() < accuracy_bits() - 8:
+                anchors[stop] = _tail(sequence, stop)
+        return anchors[stop]
+
+    def tail(start: int) -> arb:
+        beyond = anchor(stop := 1 << start.bit_length())
+        return beyond + blocks.between(start, stop, beyond)
+
+    return tail
+
+
+@per_precision
+def _survivals(sequence: Sequence) -> Callable[[int], arb]:
+    certain: list[int] = []
+
+    def hazards(positions: list[int]) -> list[arb]:
+        p, q = probabilities(sequence, BALLS, n=None, i=np.array(positions, object))
+        certain.extend(k for k, rest in zip(positions, q, strict=True) if rest.is_zero())
+        return [rest if rest.is_zero() else -(-rate).log1p() for rate, rest in zip(p, q, strict=True)]
+
+    blocks = BlockSums(hazards, sequence.breaks)
+    far = 1 << (accuracy_bits() + 8)
+
+    @functools.cache
+    def at_far() -> tuple[arb, arb]:
+        """Past here -ln(1 - p) is p to the working precision, if p is small and falls."""
+        falls = (start := sequence.decreasing_from) is not None and start <= far
+        return sequence.terms_in(BALLS, _one(far))[0] if falls else arb(1), sequence._sum_before(far)
+
+    def survival(k: int) -> arb:
+        if k > far and at_far()[0] * far < 256:
+            largest, sum_to_far = at_far()
+            hazard = blocks.before(far) + (sequence._sum_before(k) - sum_to_far) * (1 + largest.union(0))
+        else:
+            hazard = blocks.before(k)
+        return arb(0) if certain and min(certain) < k else (-hazard).exp()
+
+    return survival

@@ -1,0 +1,191 @@
+"""Multiples of a sequence, by a given factor or up to a given total."""
+
+import dataclasses
+import functools
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+import sympy
+from flint import arb
+
+from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar, to_digits, to_float
+from theory.arithmetic.floats import TINY
+from theory.descriptions.base import brief
+from theory.formulas import Formula, as_formula, constant
+from theory.sequences.base import Sequence, as_exact
+from theory.sequences.floats import FLOAT_DIGITS, floats_from_balls
+from theory.sequences.interpolation import per_precision
+
+
+def positive_number(value: Formula, name: str) -> sympy.Expr:
+    number = as_formula(value, name)
+    if not (number.is_number and number.is_positive):
+        raise ValueError(f"{name} must be a positive number, not {number}")
+    return number
+
+
+class WithTotal(Sequence, abstract=True):
+    """A sequence with a field `total`. If that is set, it is a multiple of the same one with `total=None`."""
+
+    @abstractmethod
+    def _plain_terms(self, arithmetic: Arithmetic, positions: Array) -> Array: ...
+
+    @abstractmethod
+    def _plain_tail(self, start: int) -> arb: ...
+
+    @abstractmethod
+    def _plain_formula(self) -> sympy.Expr: ...
+
+    def _plain_sum_before(self, stop: int) -> arb:
+        return self.block_sums().before(stop)
+
+    def _plain_closed_total(self) -> sympy.Expr | None:
+        return None
+
+    @property
+    def _total(self) -> Any:
+        return self.total  # type: ignore[attr-defined]
+
+    def _check_total(self) -> None:
+        if self._total is None:
+            return
+        self._set(total=positive_number(self._total, "total"))
+        if self.is_summable() is False:
+            raise ValueError(
+                f"{brief(self.unscaled)} is not summable, so it cannot be scaled to a total; "
+                "pass total=None, and multiply it by a factor"
+            )
+
+    @functools.cached_property
+    def unscaled(self) -> "WithTotal":
+        return dataclasses.replace(self, total=None)  # type: ignore[call-arg]
+
+    def _factor(self, arithmetic: Arithmetic) -> Scalar:
+        if arithmetic.is_exact:
+            return as_exact(arithmetic, self._total / self.unscaled.exact_sum())
+        if arithmetic is FLOATS:
+            return to_float(to_digits(lambda: _factor(self), FLOAT_DIGITS))
+        return _factor(self)
+
+    @property
+    def formula(self) -> sympy.Expr:
+        factor = 1 if self._total is None else self._total / self.unscaled.exact_sum()
+        return factor * self._plain_formula()
+
+    def terms_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
+        plain = self._plain_terms(arithmetic, positions)
+        if self._total is None:
+            return plain
+        return self._times(arithmetic, self._factor(arithmetic), plain, positions)
+
+    def _times(self, arithmetic: Arithmetic, factor: Scalar, terms: Array, positions: Array) -> Array:
+        if arithmetic is not FLOATS:
+            return np.asarray(terms * factor)
+        if not 1e-100 < factor < 1e100:
+            return floats_from_balls(lambda at: self.terms_in(BALLS, at), positions, self.breaks)
+        with np.errstate(over="ignore"):
+            product = terms * factor
+        if terms.min() < 1e-200 or terms.max() > 1e200:
+            product[(product == 0) & (terms > 0)] = TINY
+            # A large factor may bring a term that has underflowed back into range, and likewise a small one.
+            if (lost := (terms > 0) & (terms < 1e-307) & (factor > 1e3) | np.isinf(terms)).any():
+                product[lost] = floats_from_balls(lambda at: self.terms_in(BALLS, at), positions[lost], None)
+        return np.asarray(product)
+
+    def total_ball(self) -> arb:
+        if self._total is None:
+            return super().total_ball()
+        _check_scalable(self)
+        return constant(self._total, BALLS)
+
+    def _closed_total(self) -> sympy.Expr | None:
+        return self._plain_closed_total() if self._total is None else self._total
+
+    def _tail(self, start: int) -> arb:
+        return self._plain_tail(start) if self._total is None else _factor(self) * self.unscaled._tail(start)
+
+    def _sum_before(self, stop: int) -> arb:
+        if self._total is None:
+            return self._plain_sum_before(stop)
+        return _factor(self) * self.unscaled._sum_before(stop)
+
+    def scaled(self, factor: Formula = 1, *, total: Formula = None) -> Sequence:
+        if total is not None and factor == 1:
+            return dataclasses.replace(self, total=total)  # type: ignore[call-arg]
+        if total is None and self._total is not None:
+            return self.scaled(total=self._total * positive_number(factor, "factor"))
+        return super().scaled(factor, total=total)
+
+
+def _check_scalable(sequence: WithTotal) -> None:
+    sequence.decided_summable()
+    if sequence.unscaled.terms_in(BALLS, np.array([1]))[0].is_zero() and sequence.unscaled.total_ball().is_zero():
+        raise ValueError(f"{brief(sequence.unscaled)} is zero throughout, so it cannot be scaled to a total")
+
+
+@per_precision
+def _factor(sequence: WithTotal) -> arb:
+    return sequence.total_ball() / sequence.unscaled.total_ball()
+
+
+class Scaled(WithTotal):
+    """`sequence` times `factor`, or scaled to sum to `total`. Write `c * sequence` or `sequence.scaled(total=t)`.
+
+    On LeadingOnes a factor c <= 1 multiplies the EA's mean runtime by at most 1/c. A factor c > 1 multiplies it
+    by at most exp(2cS)/c, where S is the total, as long as the new rates stay at most 1/2.
+
+    >>> from theory import InfiniteLog
+    >>> half = InfiniteLog(3, total=None) / 2
+    >>> half, half[3]
+    (Scaled(InfiniteLog(3, total=None), factor=1/2), 0.16666666666666666)
+    """
+
+    sequence: Sequence
+    factor: Formula = sympy.S.One
+    total: Formula = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.sequence, Sequence):
+            raise TypeError(f"Scaled takes a sequence, not {brief(self.sequence)}")
+        self._set(factor=positive_number(self.factor, "factor"))
+        if self.total is not None and self.factor != 1:
+            raise ValueError("give a factor or a total, not both")
+        self._check_total()
+
+    def is_summable(self) -> bool | None:
+        return self.sequence.is_summable()
+
+    @property
+    def breaks(self) -> tuple[int, ...] | None:
+        return self.sequence.breaks
+
+    @property
+    def decreasing_from(self) -> int | None:
+        return self.sequence.decreasing_from
+
+    def scaled(self, factor: Formula = 1, *, total: Formula = None) -> Sequence:
+        if total is not None:
+            return self.sequence.scaled(factor, total=total)
+        if self.total is None:
+            return self.sequence.scaled(self.factor * positive_number(factor, "factor"))
+        return super().scaled(factor)
+
+    def _plain_terms(self, arithmetic: Arithmetic, positions: Array) -> Array:
+        terms = self.sequence.terms_in(arithmetic, positions)
+        if self.factor == 1:
+            return terms
+        factor = as_exact(arithmetic, self.factor) if arithmetic.is_exact else constant(self.factor, arithmetic)
+        return self._times(arithmetic, factor, terms, positions)
+
+    def _plain_tail(self, start: int) -> arb:
+        return constant(self.factor, BALLS) * self.sequence._tail(start)
+
+    def _plain_sum_before(self, stop: int) -> arb:
+        return constant(self.factor, BALLS) * self.sequence._sum_before(stop)
+
+    def _plain_formula(self) -> sympy.Expr:
+        return self.factor * self.sequence.formula
+
+    def _plain_closed_total(self) -> sympy.Expr:
+        return self.factor * self.sequence.exact_sum()
