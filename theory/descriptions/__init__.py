@@ -2,6 +2,7 @@
 
 from theory.descriptions.algorithms import EA, RLS, Algorithm
 from theory.descriptions.base import Description
+from theory.descriptions.length_distributions import Geometric, Lengths, TruncatedGeometric
 from theory.descriptions.lengths import LengthDistribution, Profile
 from theory.descriptions.mutations import BitFlip, HeavyTailed, KBits, Masks, Mutation, OneBit, RandomRate
 from theory.descriptions.parsing import parse
@@ -28,12 +29,14 @@ __all__ = [
     "BitFlip",
     "Description",
     "Function",
+    "Geometric",
     "HeavyTailed",
     "Hidden",
     "Jump",
     "KBits",
     "LeadingOnes",
     "LengthDistribution",
+    "Lengths",
     "Linear",
     "Masks",
     "Mutation",
@@ -47,6 +50,7 @@ __all__ = [
     "Rate",
     "Table",
     "Task",
+    "TruncatedGeometric",
     "Unitation",
     "parse",
     "probabilities",

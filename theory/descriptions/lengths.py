@@ -1,12 +1,15 @@
 """What may stand for n: a whole number, a symbol, a profile of lengths, or a distribution."""
 
-from collections.abc import Hashable
+import math
+from abc import abstractmethod
+from collections.abc import Hashable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 import sympy
 
 from theory import symbols
+from theory.arithmetic import FLOATS, Arithmetic, Array
 from theory.descriptions.base import Description
 from theory.formulas import as_formula, as_integer
 
@@ -16,7 +19,74 @@ LONGEST_PROFILE = 10**8
 
 
 class LengthDistribution(Description, abstract=True):
-    """A length that is drawn before the run."""
+    """A length that is drawn before the run.
+
+    `pmf`, `sf`, `quantile` and `mean` give floats. `chances` and `at_least` are for solvers: they take an
+    arithmetic and a flat array of whole numbers.
+    """
+
+    @property
+    def smallest(self) -> int:
+        """The least length with a positive chance."""
+        return 1
+
+    @property
+    @abstractmethod
+    def largest(self) -> Any:
+        """The greatest length with a positive chance, or None if there is no greatest."""
+
+    @abstractmethod
+    def chances(self, arithmetic: Arithmetic, lengths: Array) -> Array:
+        """P(length = k) for each k >= 1. A float may underflow to 0."""
+
+    @abstractmethod
+    def at_least(self, arithmetic: Arithmetic, lengths: Array) -> Array:
+        """P(length >= k) for each k >= 1."""
+
+    @abstractmethod
+    def mean(self) -> float:
+        """The expected length, which may be infinite."""
+
+    def pmf(self, n: Any) -> Any:
+        """P(length = n), for a number or an array."""
+        n = np.asarray(n)
+        possible = (n >= 1) & (n < math.inf)
+        possible = possible & (np.where(possible, n, 1) % 1 == 0)
+        result = np.zeros(n.shape)
+        result[possible] = self.chances(FLOATS, n[possible])
+        return result[()]
+
+    def sf(self, n: Any) -> Any:
+        """P(length > n), to full relative accuracy."""
+        n = np.asarray(n)
+        inside = (n >= 1) & (n < math.inf)
+        result = np.array(n < 1, float)
+        result[inside] = self.at_least(FLOATS, n[inside] // 1 + 1)
+        return result[()]
+
+    def quantile(self, u: Any) -> Any:
+        """The least n with P(length <= n) >= u, as a float. For a uniform u it is a draw."""
+        u = np.asarray(u, float)
+        if (outside := ~((u >= 0) & (u <= 1))).any():
+            raise ValueError(f"u must lie in [0, 1], not {u[outside][0]}")
+        self.sf(1)  # Free symbols are refused here.
+        last = math.inf if self.largest is None else float(self.largest)
+        rest = 1 - u[u < 1]
+        # Invariant: sf(low) > rest >= sf(high), except that low starts below the support.
+        low, high = np.full(len(rest), self.smallest - 1.0), np.full(len(rest), float(self.smallest))
+        growing = np.arange(len(rest))
+        while len(growing := growing[self.sf(high[growing]) > rest[growing]]):
+            with np.errstate(over="ignore"):
+                low[growing], high[growing] = high[growing], 2 * high[growing]
+        while True:
+            middle = np.floor(low / 2 + high / 2)
+            if not len(wide := np.flatnonzero((low < middle) & (middle < high))):
+                break
+            short = self.sf(middle[wide]) > rest[wide]
+            low[wide[short]], high[wide[~short]] = middle[wide[short]], middle[wide[~short]]
+        result = np.full(u.shape, last)
+        result[u < 1] = high
+        return result[()]
 
 
 class Profile(Description, abstract=True):
@@ -51,6 +121,8 @@ class Profile(Description, abstract=True):
 def as_length(length: Length) -> Length:
     if isinstance(length, LengthDistribution | Profile):
         return length
+    if isinstance(length, Mapping) or hasattr(length, "support"):
+        raise TypeError("for a random length, wrap the dict or the scipy distribution in Lengths(...)")
     if isinstance(length, list | tuple | range) or (hasattr(length, "__array__") and np.ndim(length)):
         return Profile(length)
     formula = as_formula(length, "n")
