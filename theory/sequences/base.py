@@ -167,7 +167,7 @@ class Sequence(Rate, abstract=True):
         """p_1 + ... + p_k, for k from 0."""
         if (prefix := _dense_prefix(arithmetic, positions)) is not None:
             terms = self.values(arithmetic, n=None, i=prefix, f=None)
-            return np.concatenate([arithmetic.full(1, 0), arithmetic.running_sum(terms)])[_indices(positions)]
+            return np.concatenate([arithmetic.full(1, 0), arithmetic.running_sum(terms)]).take(_indices(positions))
         return self._pointwise(arithmetic, positions, lambda k: self._sum_before(k + 1))
 
     def _sum_before(self, stop: int) -> arb:
@@ -181,14 +181,14 @@ class Sequence(Rate, abstract=True):
             return self._pointwise(arithmetic, positions, _tails(self))
         beyond = self._pointwise(arithmetic, prefix[-1:] + 1, functools.partial(_tail, self))
         backwards = np.concatenate([beyond, self.terms_in(arithmetic, prefix)[::-1]])
-        return arithmetic.running_sum(backwards)[::-1][_indices(positions) - 1]
+        return np.asarray(arithmetic.running_sum(backwards)[::-1][_indices(positions) - 1])
 
     def survivals_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
         """(1 - p_1)...(1 - p_(k-1)): the chance that no bit before k flips."""
         if (prefix := _dense_prefix(arithmetic, positions)) is None:
             return self._pointwise(arithmetic, positions, lambda k: _survivals(self)(k))
         products = arithmetic.none_so_far(*probabilities(self, arithmetic, n=None, i=prefix[:-1]))
-        return products[_indices(positions) - 1]
+        return np.asarray(products[_indices(positions) - 1])
 
     def _pointwise(self, arithmetic: Arithmetic, positions: Array, ball: Callable[[int], arb]) -> Array:
         def balls(at: Array) -> Array:

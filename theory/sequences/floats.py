@@ -6,10 +6,9 @@ import numpy as np
 from flint import arb
 
 from theory.arithmetic import Array, to_digits, to_float, working_precision
-from theory.sequences.interpolation import current_rule, tolerance
+from theory.sequences.interpolation import FLOAT_PRECISION, current_rule, tolerance
 
 FLOAT_DIGITS = 15
-_FIT_PRECISION = 84
 _WORTH_A_FIT = 96
 CHUNK = 2**15
 
@@ -45,7 +44,7 @@ def floats_from_balls(balls: Callable[[Array], Array], positions: Array, breaks:
 
 def _coefficients(accurate: Callable[[Array], Array], first: int, length: int) -> list[float] | None:
     """Highest first, or None unless Horner's rule keeps the relative accuracy over the whole block."""
-    with working_precision(_FIT_PRECISION):
+    with working_precision(FLOAT_PRECISION):
         rule = current_rule()
         if length < rule.shortest:
             return None

@@ -27,6 +27,10 @@ def per_precision(function: Function) -> Function:
     return cast(Function, functools.wraps(function)(lambda *arguments: cached(ctx.prec, *arguments)))
 
 
+# A working precision at which sums are good enough for floats, with few nodes.
+FLOAT_PRECISION = 88
+
+
 def accuracy_bits() -> int:
     """What truncated sums aim at. It leaves room for rounding within the working precision."""
     return int(max(ctx.prec - 32, 48))
@@ -58,6 +62,8 @@ class Fit(NamedTuple):
 class Rule:
     def __init__(self) -> None:
         self.size = size = min(int(accuracy_bits() / _BITS_PER_NODE) + 8, _MOST_NODES)
+        # The relative error of a fit from x to 2x, for a function that is tame right of 0.
+        self.resolution = arb((1, -int(_BITS_PER_NODE * (size - 6))))
         self.shortest = 1 << math.ceil(math.log2(size**2 / 2.4))
         self._offsets = [round(self.shortest * math.sin(math.pi * k / (2 * size - 2)) ** 2) for k in range(size)]
         # Powers of x are an ill-conditioned basis, which extra bits make up for.

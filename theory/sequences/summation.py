@@ -113,30 +113,33 @@ class BlockSums:
             raise _too_long()
         return list(self._terms(positions))
 
-    def quadrature(self, power: int, negligible: arb) -> Iterator[tuple[list[int], list[arb]]]:
-        """Positions j in [2^power, 2^(power + 1)] and weights that stand for the terms of that octave.
+    def quadrature(self, power: int, longest: int, negligible: arb) -> Iterator[tuple[int, arb]]:
+        """Positions from 2^power to 2^(power + 1), with weights that stand for the terms of that octave.
 
-        The sum of term(j) g(j) over the octave is that of weight times g(position), for any g that is smooth
-        on the scale of j. Terms are resolved relative to their own size until they are below `negligible`.
+        The sum of term(j) g(j) over the octave is that of weight times g(position), for any g that a polynomial
+        fits on blocks of length `longest`. Terms keep their relative accuracy until a block sums to `negligible`.
         """
         self._evaluations = 0
         pending = [(1 << power, 1 << power)]
         while pending:
             first, length = pending.pop()
             if length <= _SHORT_BLOCK:
-                positions = list(range(first, first + length))
-                yield positions, self._evaluated(positions)
+                every = list(range(first, first + length))
+                yield from zip(every, self._evaluated(every), strict=True)
                 continue
             if self._may_fit(first, length):
                 positions = self._rule.positions(first, length)
                 samples = self._evaluated(positions)
                 fit, sizes = self._rule.fit(samples), [sample.abs_upper() for sample in samples]
                 if max(sizes) * length <= negligible:
-                    yield [first, first + length], [plus_or_minus(max(sizes) * length)] * 2
+                    yield from ((end, plus_or_minus(max(sizes) * length)) for end in (first, first + length))
                     continue
-                if fit.is_good(tolerance() * min(sizes)):
-                    blurred = (sample + fit.error + plus_or_minus(sample * tolerance()) for sample in samples)
-                    yield positions, [w * x for w, x in zip(self._rule.weights(length), blurred, strict=True)]
+                if length <= longest and fit.is_good(tolerance() * min(sizes)):
+                    blur = 1 + plus_or_minus(self._rule.resolution)
+                    weights = (
+                        w * (x * blur + fit.error) for w, x in zip(self._rule.weights(length), samples, strict=True)
+                    )
+                    yield from zip(positions, weights, strict=True)
                     continue
             pending += [(first + length // 2, length // 2), (first, length // 2)]
 

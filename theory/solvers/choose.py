@@ -4,7 +4,7 @@ import dataclasses
 
 from theory.descriptions import LeadingOnes, Linear, Needle, OneMax, OnesProblem, Profile, Task
 from theory.errors import OutOfReach
-from theory.solvers import coupons, leading_offspring, needle
+from theory.solvers import coupons, huge_lengths, leading_offspring, needle
 from theory.solvers.base import Solver
 from theory.solvers.closed_forms import SymbolicLengthSolver, UniformRateSolver, has_uniform_rate
 from theory.solvers.flips import is_blind
@@ -26,6 +26,8 @@ def choose(task: Task, keep_fitness: bool = False) -> Solver:
         if uniform_tail and single:
             return SymbolicLengthSolver(task)
         raise OutOfReach("a symbolic n needs LeadingOnes, one offspring and a uniform start; give n a value")
+    if uniform_tail and single and huge_lengths.applies(task):
+        return huge_lengths.SequenceSolver(task)
     if uniform_tail and single:
         return UniformRateSolver(task) if has_uniform_rate(task) else LeadingOnesSolver(task)
     if uniform_tail and leading_offspring.applies(task):

@@ -1,5 +1,6 @@
 """r_j: the chance that bit j is the first flipped bit when the parent's fitness is j - 1."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -71,8 +72,11 @@ def _of_mixture(arithmetic: Arithmetic, first: Array, p: Array, q: Array, count:
     check_limit("rates times bits", len(p) * count, arithmetic.limit(1e12, 1e7, 1e5))
     chances, begin = [], 0
     while begin < count:
-        end = min(count, 2 * begin + 1, begin + max(1, 2**20 // len(p)))
-        chances.append((first * arithmetic.none_of(p, q, np.arange(begin, end))).sum(axis=0))
+        end = min(count, 2 * begin + 1, begin + max(1, 2**21 // len(p)) ** 2)
+        # q^(a + b) = q^a q^b turns a block of bits into one product of two small tables.
+        width = math.isqrt(end - begin)
+        coarse, fine = (arithmetic.none_of(p, q, steps) for steps in (np.arange(begin, end, width), np.arange(width)))
+        chances.append(arithmetic.matmul((first * coarse).T, fine).ravel()[: end - begin])
         if arithmetic is FLOATS:
             # A lower rate decays less, so what is small beside it stays small.
             slower = np.argsort(p[:, 0], kind="stable")

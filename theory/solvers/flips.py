@@ -10,6 +10,7 @@ from theory.descriptions import BitFlip, KBits, Masks, OneBit, RandomRate, Table
 from theory.descriptions.base import brief
 from theory.descriptions.mutations import RateMixture
 from theory.errors import check_limit
+from theory.solvers.infinite_mixture import stand_in
 
 
 def is_blind(task: Task) -> bool:
@@ -33,7 +34,10 @@ def rate_mixture(arithmetic: Arithmetic, task: Task, f: Any) -> tuple[Array, Arr
     """Weights, p and q of a finite mixture: a row for each rate, and one column or one for each fitness."""
     mutation = task.mutation
     if isinstance(mutation, RateMixture):
-        weights, p, q = mutation.mixture(arithmetic, task.n)
+        if isinstance(mutation, RandomRate) and not mutation.is_finite:
+            weights, p, q = stand_in(arithmetic, mutation.weights, task.n)
+        else:
+            weights, p, q = mutation.mixture(arithmetic, task.n)
         used = ~arithmetic.is_zero(weights)
         return weights[used, None], p[used, None], q[used, None]
     assert isinstance(mutation, BitFlip)

@@ -1,0 +1,132 @@
+"""LeadingOnes under an infinite sequence, at lengths such as 10^100.
+
+The sums over the chances r_i of progress are taken block by block through polynomials (see `BlockSums`), so the
+cost grows with log n. Where r_i falls, only the last octaves count, and the cost does not grow at all.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import sympy
+from flint import arb
+
+from theory import symbols
+from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar, working_precision
+from theory.descriptions import BitFlip, OneBit, RandomRate, Task, probabilities
+from theory.descriptions.base import brief
+from theory.errors import Imprecise, OutOfReach
+from theory.sequences import RateSequence, Sequence
+from theory.sequences.interpolation import FLOAT_PRECISION, plus_or_minus, tolerance
+from theory.sequences.summation import BlockSums
+from theory.solvers.flips import with_zero_rule, zero_rule
+from theory.solvers.infinite_mixture import first_flip_balls
+from theory.solvers.leading_ones import LeadingOnesSolver, level_count, longest_length
+
+_FLOAT_BITS = 41
+
+
+def _rate(task: Task) -> Any:
+    mutation = task.mutation
+    return mutation.weights if isinstance(mutation, RandomRate) else getattr(mutation, "rate", None)
+
+
+def applies(task: Task) -> bool:
+    """Given LeadingOnes, one offspring and a uniform start."""
+    rate = _rate(task)
+    by_position = isinstance(rate, sympy.Expr) and rate.free_symbols == {symbols.i}
+    return task.hidden_at is None and (by_position or isinstance(rate, Sequence))
+
+
+class _Blocked(Exception):
+    """Some bit is never the first to flip."""
+
+
+class LevelSums:
+    """Sums of term(r_i) over the first levels of a task, in balls at the working precision."""
+
+    def __init__(self, task: Task, term: Callable[[Any], Any]) -> None:
+        self._task, self._term, self._count = task, term, level_count(task)
+        rate = _rate(task)
+        self._sequence: Sequence = rate if isinstance(rate, Sequence) else RateSequence(rate)
+        is_mixture = isinstance(task.mutation, RandomRate)
+        self._falls = is_mixture or self._sequence.decreasing_from == 1
+        self._blocks = BlockSums(self._terms, () if is_mixture else self._sequence.breaks)
+        if isinstance(task.mutation, OneBit):
+            self._check_one_bit()
+        if zero_rule(task) != "keep":
+            self._no_flip = self._sequence.survivals_in(BALLS, np.array([task.n + 1], object))
+
+    def _check_one_bit(self) -> None:
+        if self._sequence.sums_in(BALLS, np.array([self._task.n], object))[0] > 1 + arb(10) ** -12:
+            raise ValueError(
+                f"the rates of OneBit must sum to at most 1, but {brief(_rate(self._task))} exceeds it at this n"
+            )
+
+    def _chances(self, positions: list[int]) -> Array:
+        task, at = self._task, np.array(positions, object)
+        if isinstance(task.mutation, RandomRate):
+            return np.array(first_flip_balls(self._sequence, positions), object)
+        rates = probabilities(self._sequence, BALLS, n=None, i=at)[0]
+        if not isinstance(task.mutation, BitFlip):
+            return rates
+        chances = rates * self._sequence.survivals_in(BALLS, at)
+        if zero_rule(task) == "keep":
+            return np.asarray(chances)
+        return np.asarray(with_zero_rule(BALLS, task, chances, self._no_flip, 1 - self._no_flip, 1 / arb(task.n)))
+
+    def _terms(self, positions: list[int]) -> list[arb]:
+        chances = self._chances(positions)
+        if any(chance.is_zero() and k <= self._count for k, chance in zip(positions, chances, strict=True)):
+            raise _Blocked
+        # A block may reach past the goal, to bits that nothing needs.
+        return [chance if chance.is_zero() else self._term(chance) for chance in chances]
+
+    def up_to(self, count: int) -> Any:
+        """The sum over i <= count, or infinity."""
+        self._count = count
+        try:
+            return self._from_the_top(count) if self._falls else self._blocks.before(count + 1)
+        except _Blocked:
+            return math.inf
+
+    def _from_the_top(self, count: int) -> arb:
+        (largest,), total, stop = self._terms([count]), arb(0), count + 1
+        while stop > 1:
+            start = 1 << ((stop - 1).bit_length() - 1)
+            total += self._blocks.between(start, stop, total + largest)
+            if (rest := start * self._terms([start])[0]) < tolerance() * total:
+                return total + plus_or_minus(rest)
+            stop = start
+        return total
+
+
+class SequenceSolver(LeadingOnesSolver):
+    """Term by term while that is quick, and by blocks after that."""
+
+    def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
+        is_mixture = isinstance(self.task.mutation, RandomRate)
+        most = arithmetic.limit(3e6, 500 if is_mixture else 2e4, math.inf)
+        if self.task.n <= most:
+            return super()._total(arithmetic, term)
+        if not level_count(self.task):
+            return arithmetic.number(0)
+        try:
+            return self._by_blocks(arithmetic, term)
+        except (OutOfReach, ValueError):
+            # Blocks need smooth rates, and valid ones a little past n.
+            if self.task.n > longest_length(arithmetic):
+                raise
+        return super()._total(arithmetic, term)
+
+    def _by_blocks(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
+        if arithmetic is not FLOATS:
+            return LevelSums(self.task, term).up_to(level_count(self.task))
+        with working_precision(FLOAT_PRECISION):
+            total = self._by_blocks(BALLS, term)
+        if isinstance(total, float):
+            return total
+        if total.rel_accuracy_bits() < _FLOAT_BITS:
+            raise Imprecise("the sum over the bits needs more precision")
+        return arithmetic.vouched(float(total))
