@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from earuntime.commands import exact
+from earuntime.commands import check, exact, simulate
 
 app = typer.Typer(
     help="""Exact runtimes of evolutionary algorithms, confirmed by fast simulation.
@@ -17,8 +17,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-app.callback()(lambda: None)
 app.command()(exact.exact)
+app.command()(simulate.simulate)
+app.command()(check.check)
 
 
 def run(arguments: list[str]) -> int:

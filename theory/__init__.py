@@ -4,6 +4,7 @@ from theory.descriptions import (
     EA,
     RLS,
     BitFlip,
+    Free,
     Function,
     Geometric,
     HeavyTailed,
@@ -21,17 +22,34 @@ from theory.descriptions import (
     Table,
     TruncatedGeometric,
     Unitation,
+    UpTo,
     parse,
 )
 from theory.errors import OutOfReach
+from theory.optimization import Optimum, optimize
+from theory.proofs import Drift, Fit, drift, expansion, fit
 from theory.results import FitnessDistribution, Runtime, fixed_budget, runtime
 from theory.sequences import InfiniteLog, IteratedLog, RateSequence, Scaled, Sequence
+from theory.transforms import (
+    fatten_tail,
+    from_profile,
+    improve,
+    larger_summable,
+    scale_rates,
+    smaller_divergent,
+    sort_rates,
+    to_bitflip,
+    to_rls,
+)
 
 __all__ = [
     "EA",
     "RLS",
     "BitFlip",
+    "Drift",
+    "Fit",
     "FitnessDistribution",
+    "Free",
     "Function",
     "Geometric",
     "HeavyTailed",
@@ -47,6 +65,7 @@ __all__ = [
     "Needle",
     "OneBit",
     "OneMax",
+    "Optimum",
     "OutOfReach",
     "RandomRate",
     "RateSequence",
@@ -56,7 +75,21 @@ __all__ = [
     "Table",
     "TruncatedGeometric",
     "Unitation",
+    "UpTo",
+    "drift",
+    "expansion",
+    "fatten_tail",
+    "fit",
     "fixed_budget",
+    "from_profile",
+    "improve",
+    "larger_summable",
+    "optimize",
     "parse",
     "runtime",
+    "scale_rates",
+    "smaller_divergent",
+    "sort_rates",
+    "to_bitflip",
+    "to_rls",
 ]

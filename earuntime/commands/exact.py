@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from operator import methodcaller
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -55,7 +56,8 @@ def exact(
     elif symbolic or task.problem.free_symbols or task.algorithm.free_symbols - {n, i, f}:
         result = result.exact()
 
-    moments = moments_of(result)
+    # An exact answer is simpler without its root.
+    moments = _moments(result, ["var", "std"] if json else ["var"] if result.is_exact else ["std"])
     points: dict[str, dict[Any, Any]] = {}
     for name, arguments in {"pmf": pmf, "cdf": cdf, "sf": sf, "ppf": ppf}.items():
         if arguments:
@@ -81,14 +83,12 @@ def in_any_range(result: Any, question: Callable[[Any], Any]) -> Any:
         return question(result.digits(output.SHOWN_DIGITS))
 
 
-def moments_of(result: Any) -> dict[str, Any]:
-    """The mean, and the spread if it is in reach. A formula is simpler without its root."""
+def _moments(result: Any, names: list[str]) -> dict[str, Any]:
+    """The mean, and the spread if it is in reach."""
     from theory import OutOfReach
 
-    moments = {"mean": in_any_range(result, lambda result: result.mean())}
-    spread = "var" if result.is_exact else "std"
+    moments = {"mean": in_any_range(result, methodcaller("mean"))}
     try:
-        moments[spread] = in_any_range(result, lambda result: getattr(result, spread)())
+        return moments | {name: in_any_range(result, methodcaller(name)) for name in names}
     except OutOfReach:
-        moments[spread] = None
-    return moments
+        return moments | dict.fromkeys(names)

@@ -1,6 +1,7 @@
 """flint's arb: a midpoint and a proved radius, with no limit on range. Use it inside `to_digits`."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpz
@@ -17,10 +18,10 @@ class Balls(Arithmetic):
         return result + arb(0, arb(error).abs_upper())
 
     def number(self, value: int | fmpz | fmpq) -> arb:
-        return arb(value)
+        return arb(fmpq(value.numerator, value.denominator) if isinstance(value, Fraction) else value)
 
     def is_doubtful(self, difference: Array) -> Array:
-        return ~np.asarray(difference > 0, bool) & ~self.is_zero(difference)
+        return np.asarray(~(difference > 0) & ~self.is_zero(difference))
 
     def convolve(self, left: Array, right: Array) -> Array:
         coefficients = (arb_poly(left.tolist()) * arb_poly(right.tolist())).coeffs()

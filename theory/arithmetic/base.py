@@ -86,6 +86,9 @@ class Arithmetic(ABC):
         """1 - q[0]q[1]..., summed by the first success so that nothing cancels."""
         return (p * self.none_so_far(p, q)[:-1]).sum()
 
+    def row_sums(self, matrix: Array) -> Array:
+        return np.asarray(matrix.sum(axis=1) + self.number(0))
+
     def running_sum(self, values: Array) -> Array:
         return np.cumsum(values)
 

@@ -41,7 +41,7 @@ class Rationals(Arithmetic):
     is_exact = True
 
     def number(self, value: int | fmpz | fmpq) -> fmpq:
-        return fmpq(value)
+        return fmpq(value.numerator, value.denominator)
 
     def expression(self, value: sympy.Expr) -> fmpq:
         if not value.is_Rational:
@@ -50,6 +50,10 @@ class Rationals(Arithmetic):
 
     def to_sympy(self, value: fmpq) -> sympy.Rational:
         return rational_to_sympy(value)
+
+    def row_sums(self, matrix: Array) -> Array:
+        # A polynomial holds one denominator, which saves a gcd for each term.
+        return np.fromiter((fmpq_poly(row)(1) for row in matrix.tolist()), object)
 
     def ones_after_flips(self, zeros: int, ones: int, p: fmpq, q: fmpq) -> Array:
         product = fmpq_poly([q, p]) ** zeros * fmpq_poly([p, q]) ** ones

@@ -49,6 +49,12 @@ def to_float(ball: arb) -> float:
     return float(ball) or (TINY if ball > 0 else -TINY if ball < 0 else 0.0)
 
 
+def chances_via_balls(compute: Callable[[], Any]) -> Any:
+    """Floats for probabilities that cancel in floats. They are right down to the least float, and 0 below it."""
+    with working_precision(1400):
+        return np.maximum(np.array(compute(), object).astype(float), 0)
+
+
 class Digits(mpmath.mpf):
     """An mpf that shows the digits it was computed to, whatever mpmath's own precision is."""
 

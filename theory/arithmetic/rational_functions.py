@@ -92,7 +92,7 @@ class RationalFunctions(Arithmetic):
         self._parts: list[sympy.Expr] = []
 
     def number(self, value: int | fmpz | fmpq) -> Quotient:
-        return Quotient(_RING.constant(value))
+        return Quotient(_RING.constant(fmpq(value.numerator, value.denominator)))
 
     def expression(self, value: sympy.Expr) -> Quotient:
         if value.is_Rational:
@@ -113,11 +113,15 @@ class RationalFunctions(Arithmetic):
         return Quotient(_RING.gen(self._parts.index(value)))
 
     def to_sympy(self, value: Quotient) -> sympy.Expr:
-        return self._factored(value.top) / self._factored(value.bottom)
+        return sympy.Mul(*self._factors(value.top), *(1 / factor for factor in self._factors(value.bottom)))
 
-    def _factored(self, polynomial: Any) -> sympy.Expr:
+    def _factors(self, polynomial: Any) -> list[sympy.Expr]:
         constant, factors = polynomial.factor()
-        return sympy.Mul(rational_to_sympy(constant), *(self._expanded(factor) ** int(k) for factor, k in factors))
+        powers = []
+        for factor, power in factors:
+            content, whole = self._expanded(factor).primitive()
+            powers += [content ** int(power), whole ** int(power)]
+        return [rational_to_sympy(constant), *powers]
 
     def _expanded(self, polynomial: Any) -> sympy.Expr:
         return sympy.Add(

@@ -60,7 +60,7 @@ class Chain:
         for level in self.levels:
             sweep.solve(level)
         sweep.check_underflow()
-        return np.where(sweep.doomed, math.inf, sweep.times / sweep.denominator)
+        return np.where(sweep.doomed, math.inf, sweep.times / (sweep.denominator * self.arithmetic.number(1)))
 
     def moment(self, variance: bool) -> Scalar:
         """The mean or the variance of the time to the goal."""
@@ -94,7 +94,8 @@ class _Sweep:
         self.chain, self.arithmetic, self.wants_squares = chain, chain.arithmetic, squares
         one = self.arithmetic.number(1)
         self.denominator = one.p if self.arithmetic is RATIONALS else one
-        self.times, self.squares = (np.full(len(chain), self.denominator * 0, self.arithmetic.dtype) for _ in range(2))
+        self.times: Array = np.full(len(chain), self.denominator * 0, self.arithmetic.dtype)
+        self.squares = self.times.copy()
         self.doomed = np.zeros(len(chain), bool)
         largest = max((level.stop - level.start for level in chain.levels), default=0)
         check_limit("states of equal fitness", largest, self.arithmetic.limit(4200, 520, 130))
@@ -123,10 +124,14 @@ class _Sweep:
             # E[T²] is the expected total of 2 E[T | state] - 1 over the states visited.
             own = step * before * (2 * times - before * factor)
             squares = total(own + factor * (onward @ self.squares[earlier]))
+        elif self.arithmetic is RATIONALS and len(times) == 1:
+            common = factor.gcd(times[0])
+            times, factor = times // common, factor // common
         if factor != 1:
             self.denominator *= factor
             self.times[earlier] *= factor
-            self.squares[earlier] *= factor**2
+            if self.wants_squares:
+                self.squares[earlier] *= factor**2
         self.times[states] = self.arithmetic.vouched(times)
         if self.wants_squares:
             self.squares[states] = self.arithmetic.vouched(squares)

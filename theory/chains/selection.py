@@ -66,7 +66,7 @@ def elitist_chain(
         first, stop = level.start + goals - 1, level.stop + goals - 1
         chances = mutate(order[first:stop], order)
         if offspring == 1:
-            accepted, rejected = chances[:, :stop], chances[:, stop:].sum(axis=1) + arithmetic.number(0)
+            accepted, rejected = chances[:, :stop], arithmetic.row_sums(chances[:, stop:])
         else:
             begins = np.append(0, edges[edges <= stop])
             padded = np.hstack([chances, arithmetic.full((len(chances), 1), 0)])

@@ -111,7 +111,7 @@ class OneBit(Mutation):
         Rates whose sum is within 1e-12 of 1 count as summing to at most 1, as rounded input should.
         """
         rates = probabilities(self.rate, arithmetic, n=n, i=i, f=f)[0]
-        rest = np.array([1 - rates.sum()], arithmetic.dtype)
+        rest: Array = np.array([1 - rates.sum()], arithmetic.dtype)
         if arithmetic.is_negative(rest + arithmetic.number(1) / 10**12)[0]:
             where = f"n = {n}" + (f", f = {f}" if "f" in self.variables else "")
             raise ValueError(f"the rates of OneBit must sum to at most 1, but {brief(self.rate)} exceeds it at {where}")
@@ -150,7 +150,7 @@ class KBits(Mutation):
         if wrong.any():
             where = f" at f = {np.asarray(f)[wrong][0]}" if "f" in self.variables else ""
             raise ValueError(f"k must be a whole number in 0..{n}, but {brief(self.k)} is {values[wrong][0]:g}{where}")
-        return counts
+        return np.asarray(counts)
 
 
 class RateMixture(Mutation, abstract=True):

@@ -28,8 +28,8 @@ def all_strings(n: int) -> Array:
     return (np.arange(2**n)[:, None] >> np.arange(n)) & 1
 
 
-def as_bits(text: object, name: str) -> tuple[int, ...]:
-    bits = text if isinstance(text, str) else "".join(map(str, np.ravel(np.asarray(text)))) if np.ndim(text) else ""  # type: ignore[arg-type]
+def as_bits(text: Any, name: str) -> tuple[int, ...]:
+    bits = "".join(map(str, text)) if isinstance(text, str | list | tuple | np.ndarray) else ""
     if not bits or set(bits) - {"0", "1"}:
         raise ValueError(f"{name} must be a quoted string of 0 and 1, not {text!r}")
     return tuple(map(int, bits))
@@ -50,7 +50,7 @@ class Problem(Description, abstract=True):
         self._set(n=as_length(self.n))
 
     def with_length(self, n: Length) -> Self:
-        return dataclasses.replace(self, n=n)  # type: ignore[type-var]
+        return dataclasses.replace(self, n=n)
 
     @abstractmethod
     def fitness(self, strings: Array) -> Array:
@@ -135,7 +135,7 @@ class Needle(OnesProblem):
     """
 
     def by_ones(self) -> Array:
-        return (np.arange(self.n + 1) == self.n).astype(np.int64)
+        return np.asarray(np.arange(self.n + 1) == self.n, np.int64)
 
     @property
     def best_fitness(self) -> Any:
@@ -228,7 +228,7 @@ class Function(Problem):
             return self.optimum
         if self.n > LONGEST_ENUMERATED:
             raise ValueError(f"above n = {LONGEST_ENUMERATED}, Function needs optimum=, the best fitness")
-        return Fraction(self.fitness(all_strings(self.n)).max())
+        return as_fraction(self.fitness(all_strings(self.n)).max(), "the best fitness")
 
 
 class Hidden(Description):

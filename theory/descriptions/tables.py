@@ -81,9 +81,8 @@ class Table(Rate):
         if keys.dtype == object:
             missing |= keys % 1 != 0
         if missing.any():
-            raise ValueError(
-                f"the table holds {self.by} = {first}..{first + len(self) - 1}, but {self.by} = {keys[missing][0]} is needed"
-            )
+            held = f"{self.by} = {first}..{first + len(self) - 1}"
+            raise ValueError(f"the table holds {held}, but {self.by} = {keys[missing][0]} is needed")
         return np.asarray(keys.astype(np.int64) - first)
 
     def _arguments(self) -> tuple[object, ...]:

@@ -128,5 +128,5 @@ class ChainLaw(Law):
                 return steps
             if (running & edges.diagonal()).any():
                 break
-            running = edges[running].any(axis=0)
+            running = np.asarray(edges[running].any(axis=0))
         return math.inf

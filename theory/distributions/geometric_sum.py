@@ -19,6 +19,8 @@ from theory.distributions.law import Kind, Law
 from theory.errors import OutOfReach
 
 _LEAN = 0.5
+# Beyond this distance from 0, (1 - v)^t need not fall along the arms.
+_WIDEST = 0.15
 _LOG_UNDERFLOW = -760.0
 
 
@@ -102,31 +104,31 @@ class _Contour:
     """The nodes on the upper half of one hyperbola. They serve the times near the one it was made for."""
 
     def __init__(self, rates: Array, kind: Kind, saddle: float, t: float, step: float) -> None:
-        self.kind = kind
-        curvature = math.hypot(
-            np.linalg.norm(
-                np.sqrt(1 - ((rates - saddle) / (2 * rates - saddle)) ** 2)
-                * ((rates.min() - saddle) / (rates - saddle))
-            )
-            / (rates.min() - saddle),
-            0 if kind == "pmf" else 1 / saddle,
-        )
+        self.kind, self.first, self.last = kind, 0.0, -1.0
+        if saddle < -_WIDEST:
+            return
+        # The second derivative of the integrand's logarithm at the saddle, scaled against overflow.
+        gaps = rates - saddle
+        scaled = (gaps.min() / gaps) ** 2 * (1 - (gaps / (rates + gaps)) ** 2)
+        curvature = math.hypot(math.sqrt(scaled.sum()) / gaps.min(), 0 if kind == "pmf" else 1 / saddle)
         width = 1 / curvature
         self.first, self.last = max(t - 2 * curvature, t / 2), min(t + 2 * curvature, 2 * t)
         # On the arms |M| < e^(n/2), so the rest of the path is negligible once (1 - v)^t is below this.
         reach = (len(rates) / 2 - _LOG_UNDERFLOW) / max(self.first, 1) * 2
-        if reach > 0.15 or saddle < -0.15:
+        if reach > _WIDEST:
             self.last = -1.0
             return
         angles = np.arange(0, math.acosh(1 + max(reach - saddle, 60 * width) / (_LEAN * width)) + step, step)
         v = saddle + width * (1j * np.sinh(angles) + _LEAN * (np.cosh(angles) - 1))
-        self.log_decay = _log1p(-v)
         weights = width * (np.cosh(angles) - 1j * _LEAN * np.sinh(angles)) * step / math.pi
         weights[0] /= 2
         weights /= {"pmf": 1 - v, "sf": v, "cdf": -v}[kind]
         blocks = np.arange(0, len(rates), 16)
         log_products = [np.log(np.multiply.reduceat((rates - x / 2) / (rates - x), blocks)).sum() for x in v]
-        self.log_weights = np.log(weights) + log_products
+        log_weights, log_decay = np.log(weights) + log_products, _log1p(-v)
+        sizes = (log_weights + np.array([[self.first], [self.last]]) * log_decay).real
+        used = slice(np.flatnonzero(~(sizes < sizes[:, :1] - 45).all(axis=0))[-1] + 2)
+        self.log_weights, self.log_decay = log_weights[used], log_decay[used]
 
     def fill(self, times: Array, result: Array) -> None:
         """Write the integrals that are missing and that pass the checks."""

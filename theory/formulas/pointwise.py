@@ -120,8 +120,6 @@ def expression_at(formula: sympy.Expr, point: Point) -> sympy.Expr:
         else:
             if isinstance(value, fmpq):
                 return rational_to_sympy(value)
-            if abs(abs(value).log()) > _LONGEST_EXACT_BITS and value != 0:
-                raise OutOfReach(f"{formula} has more than a million digits; use digits()")
     result = _substituted(formula, point)
     if result.has(sympy.zoo, sympy.nan, sympy.I):
         raise _undefined(formula, point)
@@ -135,7 +133,12 @@ def _substituted(node: sympy.Basic, point: Point) -> sympy.Basic:
         # Pieces that do not apply may be undefined here.
         pieces = [(piece, _substituted(condition, point)) for piece, condition in node.args]
         return sympy.Piecewise(*((_substituted(piece, point), test) for piece, test in pieces if test != sympy.false))
-    result = node.func(*(_substituted(part, point) for part in node.args))
+    parts = [_substituted(part, point) for part in node.args]
+    if node.is_Pow and parts[1].is_Rational:
+        bits = max((max(abs(x.p), x.q).bit_length() - 1 for x in parts[0].atoms(sympy.Rational)), default=0)
+        if bits * abs(parts[1]) > _LONGEST_EXACT_BITS:
+            raise Imprecise(f"{node} has more than a million digits")
+    result = node.func(*parts)
     # Writing log(8) as 3*log(2) lets log2(8) cancel to 3.
     return sympy.expand_log(result) if isinstance(result, sympy.log) else result
 

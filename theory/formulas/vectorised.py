@@ -45,7 +45,11 @@ def _add(a: Estimate, b: Estimate) -> Estimate:
 
 
 def _multiply(a: Estimate, b: Estimate) -> Estimate:
-    return _rounded(a.value * b.value, a.error + b.error, _are_whole(a, b))
+    product = _rounded(a.value * b.value, a.error + b.error, _are_whole(a, b))
+    if np.all(product.value):
+        return product
+    exact_zero = ((a.value == 0) & (a.error == 0) & (b.error < 1)) | ((b.value == 0) & (b.error == 0) & (a.error < 1))
+    return Estimate(product.value, np.where(exact_zero, 0.0, product.error))
 
 
 def _power(base: Estimate, exponent: Estimate) -> Estimate:

@@ -10,7 +10,7 @@ from theory.distributions import ChainLaw
 from theory.distributions.law import whole_numbers
 from theory.errors import Imprecise
 from theory.formulas import as_integer
-from theory.results.result import Result
+from theory.results.result import RandomResult
 from theory.solvers.choose import choose
 
 
@@ -27,7 +27,7 @@ def fixed_budget(algorithm: Any, problem: Any, t: Any, *, start: Any = None) -> 
     return FitnessDistribution(task, t)
 
 
-class FitnessDistribution(Result):
+class FitnessDistribution(RandomResult):
     """Each answer has the shape of t. `pmf` has one more axis, which runs over `values`."""
 
     def __init__(self, task: Task, t: Any) -> None:

@@ -21,7 +21,7 @@ Question: TypeAlias = Callable[[Arithmetic], Any]
 _FLOAT_DIGITS = 15
 
 
-class Result(ABC):
+class Result:
     """Answers are floats, right to 1e-11 relative, unless `digits` or `exact` is called first."""
 
     def __init__(self, solver: Solver) -> None:
@@ -34,20 +34,6 @@ class Result(ABC):
     def method(self) -> str:
         """How the answers are computed."""
         return self._solver.method
-
-    @abstractmethod
-    def _variance(self, arithmetic: Arithmetic) -> Any: ...
-
-    def var(self) -> Any:
-        """The variance. It is infinite where the mean is."""
-        return self._ask(self._variance)
-
-    def std(self) -> Any:
-        """The square root of the variance."""
-        if self.is_exact:
-            return np.frompyfunc(_exact_root, 1, 1)(self.var())
-        root = np.frompyfunc(lambda x: x if isinstance(x, float) else x.sqrt(), 1, 1)
-        return self._ask(lambda arithmetic: (np.sqrt if arithmetic is FLOATS else root)(self._variance(arithmetic)))
 
     def digits(self, digits: int) -> Self:
         """The same questions, answered as mpmath numbers with this many right digits."""
@@ -83,18 +69,38 @@ class Result(ABC):
         try:
             if self.is_exact:
                 return self._solver.exactly(question)
-            if self._digits is not None:
-                return np.frompyfunc(lambda ball: to_mpf(ball, self._digits), 1, 1)(_in_balls(question, self._digits))
+            if (digits := self._digits) is not None:
+                return np.frompyfunc(lambda ball: to_mpf(ball, digits), 1, 1)(_in_balls(question, digits))
             return _in_floats(question)
         except OutOfReach as error:
-            raise OutOfReach(f"{error}. {self._remedy()}") from None
+            raise OutOfReach(f"{error}{self._remedy()}") from None
 
     def _remedy(self) -> str:
+        if isinstance(self._solver.task.n, sympy.Expr):
+            return ""
         cheaper = "digits(30) or floats, " if self.is_exact else "floats, " if self._digits else ""
-        return f"Try {cheaper}a smaller size, or {self._simulation()}"
+        return f". Try {cheaper}a smaller size, or {self._simulation()}"
 
     def _simulation(self) -> str:
         return f"sim.run({self._solver.task})"
+
+
+class RandomResult(Result, ABC):
+    """A result that is a random variable."""
+
+    @abstractmethod
+    def _variance(self, arithmetic: Arithmetic) -> Any: ...
+
+    def var(self) -> Any:
+        """The variance. It is infinite where the mean is."""
+        return self._ask(self._variance)
+
+    def std(self) -> Any:
+        """The square root of the variance."""
+        if self.is_exact:
+            return np.frompyfunc(_exact_root, 1, 1)(self.var())
+        root = np.frompyfunc(lambda x: x if isinstance(x, float) else x.sqrt(), 1, 1)
+        return self._ask(lambda arithmetic: (np.sqrt if arithmetic is FLOATS else root)(self._variance(arithmetic)))
 
 
 def _exact_root(variance: sympy.Expr) -> sympy.Expr:

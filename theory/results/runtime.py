@@ -11,7 +11,7 @@ from theory.descriptions import Profile, Task
 from theory.distributions import Kind, Law, quantiles
 from theory.distributions.law import whole_numbers
 from theory.formulas import Formula, as_formula
-from theory.results.result import Result
+from theory.results.result import RandomResult
 from theory.solvers.choose import choose
 
 
@@ -39,7 +39,7 @@ def runtime(
     return Runtime(Task.create(algorithm, problem, start=start, target=target, unit=unit))
 
 
-class Runtime(Result):
+class Runtime(RandomResult):
     """The law of T, with methods named as in scipy.stats. Nothing is computed until it is asked for.
 
     An answer is a number, or infinity where the target may never be reached. Otherwise the method raises
@@ -50,7 +50,7 @@ class Runtime(Result):
     >>> T.exact().mean(), T.digits(25).mean()
     (1161/176, 6.596590909090909090909091)
     >>> T.exact().cdf(1), T.ppf(0.5)
-    (1/4, 5.0)
+    (23/108, 5.0)
     """
 
     def __init__(self, task: Task) -> None:

@@ -14,6 +14,15 @@ from theory.distributions import ChainLaw, Law
 from theory.errors import OutOfReach
 
 
+def as_sympy(arithmetic: Arithmetic, answer: Any) -> Any:
+    def convert(value: Scalar) -> sympy.Expr:
+        if isinstance(value, float | sympy.Expr):
+            return sympy.oo if isinstance(value, float) else value
+        return arithmetic.to_sympy(value)
+
+    return np.frompyfunc(convert, 1, 1)(answer)
+
+
 class Solver(ABC):
     """Answers about the number of generations, in the arithmetic asked for.
 
@@ -50,8 +59,7 @@ class Solver(ABC):
             answer = question(arithmetic)
         except NotRational:
             answer = question(arithmetic := self.symbolic_arithmetic())
-        convert = np.frompyfunc(lambda x: sympy.oo if isinstance(x, float) else arithmetic.to_sympy(x), 1, 1)
-        return convert(answer)
+        return as_sympy(arithmetic, answer)
 
 
 class ChainSolver(Solver):

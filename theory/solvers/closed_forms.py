@@ -11,7 +11,7 @@ from theory import symbols
 from theory.arithmetic import EXPRESSIONS, FLOATS, Arithmetic, Scalar
 from theory.descriptions import BitFlip, KBits, OneBit, Task
 from theory.errors import OutOfReach
-from theory.formulas import constant
+from theory.formulas import evaluate
 from theory.solvers.base import Solver
 from theory.solvers.first_flips import first_flip_chances
 from theory.solvers.flips import one_flip_chance, rate_mixture
@@ -98,6 +98,20 @@ def _sum(term: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
     return scale * total
 
 
+def first_flip_formula(task: Task) -> sympy.Expr:
+    """r_i as a formula in i and n."""
+    return _first_flip_formula(task).xreplace({_LENGTH: symbols.n, _LEVEL: symbols.i})
+
+
+def partial_sum_formula(term: sympy.Expr) -> sympy.Expr:
+    """The sum of a formula over the positions 1..i."""
+    exponents = [power.exp for power in term.atoms(sympy.Pow) if power.exp.is_number]
+    if sympy.count_ops(term) > _MOST_OPERATIONS or any(abs(exponent) > _HIGHEST_DEGREE // 2 for exponent in exponents):
+        raise OutOfReach(_NO_FORM)
+    parts = sympy.Add.make_args(term.xreplace({symbols.n: _LENGTH, symbols.i: _LEVEL}))
+    return sympy.Add(*(_sum(part, _BIT) for part in parts)).xreplace({_LENGTH: symbols.n, _BIT: symbols.i})
+
+
 def closed_form(task: Task, term: Callable[[Any], Any], count: sympy.Expr = symbols.n) -> sympy.Expr:
     """The sum of term(r_j) for j = 1..count, as a formula in n. It holds where every r_j is above 0."""
     rate = _first_flip_formula(task)
@@ -177,7 +191,8 @@ class UniformRateSolver(LeadingOnesSolver):
             blocked = rate_mixture(numbers, task, None)[1:]
         if any(numbers.is_zero(chance).any() for chance in blocked):
             return math.inf
-        return arithmetic.vouched(constant(closed_form(task, term, sympy.Integer(count)), arithmetic, n=task.n))
+        # The count stays a symbol until the end, or sympy would multiply out its powers.
+        return arithmetic.vouched(evaluate(closed_form(task, term, symbols.i), arithmetic, n=task.n, i=count)[()])
 
 
 def has_uniform_rate(task: Task) -> bool:

@@ -75,7 +75,7 @@ def _by_quadrature(arithmetic: Arithmetic, rates: Array, missing: Scalar) -> tup
     last = negligible + math.log(len(rates) * negligible)
     first_u, last_u = -math.ceil(math.log(negligible) + 0.5), math.ceil(math.log(last) + 0.1)
 
-    def integrands(u: Scalar) -> Array:
+    def integrands(u: Scalar) -> Any:
         t = np.exp(u - np.exp(-u))
         slow = rates[: max(1, np.searchsorted(rates, last / t))]
         waiting = np.exp(-slow * t) * missing

@@ -31,7 +31,7 @@ def first_flip_chances(arithmetic: Arithmetic, task: Task, count: int) -> Array:
         return np.broadcast_to(one_flip_chance(arithmetic, task, fitness)[0] / n, count)
     weights, p, q = rate_mixture(arithmetic, task, fitness)
     if not isinstance(mutation, BitFlip):
-        return _of_mixture(arithmetic, weights * p, p, q, count)
+        return of_mixture(arithmetic, weights * p, p, q, count)
     chances = p[0] * arithmetic.none_of(p[0], q[0], fitness)
     if mutation.zero == "keep":
         return np.asarray(chances)
@@ -67,7 +67,7 @@ def _of_k_bits(arithmetic: Arithmetic, n: int, counts: Array) -> Array:
     return chances
 
 
-def _of_mixture(arithmetic: Arithmetic, first: Array, p: Array, q: Array, count: int) -> Array:
+def of_mixture(arithmetic: Arithmetic, first: Array, p: Array, q: Array, count: int) -> Array:
     """The sum of first * q^(j-1) over the rates. Floats drop the rates that have become negligible."""
     check_limit("rates times bits", len(p) * count, arithmetic.limit(1e12, 1e7, 1e5))
     chances, begin = [], 0

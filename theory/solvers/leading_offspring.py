@@ -9,7 +9,8 @@ import math
 
 import numpy as np
 
-from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
+from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar
+from theory.arithmetic.precision import chances_via_balls
 from theory.chains import Chain, best_of
 from theory.descriptions import KBits, OneBit, Task
 from theory.errors import check_limit
@@ -60,40 +61,40 @@ class LeadingOffspringSolver(ChainSolver):
         return self._chain(arithmetic, level_count(self.task), 0)
 
     def _chain(self, arithmetic: Arithmetic, depth: int, cut: Scalar) -> Chain:
-        task, count, offspring = self.task, level_count(self.task), self.task.algorithm.offspring
+        task, count = self.task, level_count(self.task)
         most_levels = arithmetic.limit(6e7, 1e6, 2e4) // max(depth, 1) ** 2
         check_limit("n for several offspring", count, max(most_levels, arithmetic.limit(390, 100, 27)))
+        gains = _Gains(arithmetic, task, depth)
+        return level_chain(arithmetic, task, lambda f: gains.at(f, min(depth, count - f)), cut=cut)
+
+
+class _Gains:
+    def __init__(self, arithmetic: Arithmetic, task: Task, depth: int) -> None:
+        self.arithmetic, self.task = arithmetic, task
+        # The numbers of zeros and ones among the next d free bits, for d = 0, 1, ..., and their chances.
+        lengths, self.zeros = np.tril_indices(depth)
+        self.ones = lengths - self.zeros
         half = arithmetic.number(1) / 2
-        # (a, b) zeros and ones among the next free bits, and the chance of that.
-        zeros, ones = np.nonzero(np.add.outer(np.arange(depth), np.arange(depth)) < depth)
-        by_length = np.argsort(zeros + ones, kind="stable")
-        zeros, ones = zeros[by_length], ones[by_length]
-        likelihood = np.concatenate([arithmetic.binomial(d, half, half) for d in range(max(depth, 1))])
+        self.likelihood = np.concatenate([arithmetic.binomial(d, half, half) for d in range(max(depth, 1))])
 
-        def gains(f: int) -> Array:
-            reach = min(depth, count - f)
-            patterns = _pattern_chances(arithmetic, task, f, reach)
-            inner, last = (
-                slice(reach * (reach - 1) // 2),
-                slice(reach * (reach - 1) // 2, reach * (reach + 1) // 2),
-            )
-            a, b = zeros[inner], ones[inner]
-            # The next free bit is a one or a zero; it stops the offspring that flip it, or that leave it.
-            so_far, flips_next, keeps_next = patterns[a, b], patterns[a + 1, b], patterns[a, b + 1]
-            stops = flips_next * factor(keeps_next, so_far) + keeps_next * factor(flips_next, so_far)
-            stopped = (
-                np.add.reduceat(stops * likelihood[inner] / 2, np.cumsum(np.arange(reach - 1))) if reach > 1 else []
-            )
-            to_the_end = patterns[zeros[last], ones[last]]
-            arrived = (to_the_end * factor(to_the_end * 0, to_the_end)) @ likelihood[last]
-            stay = arithmetic.none_of(patterns[0, :1], complement(patterns[0, :1]), offspring)
-            return np.concatenate([stay, np.array([*stopped, arrived], arithmetic.dtype)])
+    def at(self, f: int, reach: int) -> Array:
+        """The chances of gaining 0, 1, ..., reach - 1, and of gaining at least `reach`."""
+        arithmetic = self.arithmetic
+        patterns = _pattern_chances(arithmetic, self.task, f, reach)
+        if arithmetic is FLOATS and patterns[0, 0] > 0.999:
+            return np.asarray(chances_via_balls(lambda: _Gains(BALLS, self.task, reach).at(f, reach)))
+        split = reach * (reach - 1) // 2
+        a, b = self.zeros[:split], self.ones[:split]
+        # The next free bit is a one or a zero: it stops the offspring that flip it, or those that leave it.
+        so_far, flip_next, keep_next = patterns[a, b], patterns[a + 1, b], patterns[a, b + 1]
+        stops = flip_next * self._factor(keep_next, so_far) + keep_next * self._factor(flip_next, so_far)
+        stopped = np.add.reduceat(stops * self.likelihood[:split] / 2, np.cumsum(np.arange(reach - 1)))
+        last = slice(split, split + reach)
+        to_the_end = patterns[self.zeros[last], self.ones[last]]
+        arrived = (to_the_end * self._factor(to_the_end * 0, to_the_end))[None] @ self.likelihood[last]
+        stay = arithmetic.none_of(patterns[0, :1], 1 - patterns[0, :1], self.task.algorithm.offspring)
+        return np.concatenate([stay, stopped, arrived])
 
-        def complement(chances: Array) -> Array:
-            return np.maximum(1 - chances, 0) if arithmetic is FLOATS else 1 - chances
-
-        def factor(higher: Array, at_least: Array) -> Array:
-            better = np.stack([higher, at_least], axis=-1)
-            return best_of(arithmetic, offspring, better, complement(better))[0][:, 0]
-
-        return level_chain(arithmetic, task, gains, cut=cut)
+    def _factor(self, higher: Array, at_least: Array) -> Array:
+        better = np.stack([higher, at_least], axis=-1)
+        return best_of(self.arithmetic, self.task.algorithm.offspring, better, 1 - better)[0][:, 0]

@@ -15,6 +15,7 @@ import numpy as np
 import sympy
 
 from theory.arithmetic import BALLS, EXPRESSIONS, FLOATS, Arithmetic, Array, Scalar, working_precision
+from theory.arithmetic.precision import chances_via_balls
 from theory.chains import Chain
 from theory.descriptions import Task
 from theory.distributions import ChainLaw, Law
@@ -124,8 +125,7 @@ class LeadingOnesSolver(Solver):
         powers = arithmetic.none_so_far(half, half)
         stays = 1 - rates
         if arithmetic is FLOATS and (stays < 1e-3).any():
-            with working_precision(2048):
-                stays = np.array([float(abs(stay.mid())) for stay in 1 - self.rates(BALLS)])
+            stays = chances_via_balls(lambda: 1 - self.rates(BALLS))
         zeros_are_exact = arithmetic is FLOATS and self._zeros_are_exact()
 
         def gains(f: int) -> Array:

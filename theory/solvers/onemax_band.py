@@ -13,7 +13,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
+from theory import symbols
+from theory.arithmetic import FLOATS, RATIONALS, Arithmetic, Array, Scalar
 from theory.chains.selection import level_factors
 from theory.descriptions import KBits, OneBit, Task
 from theory.errors import Imprecise, check_limit
@@ -29,21 +30,22 @@ from theory.solvers.ones_chain import OnesChainSolver, ones_at_start
 _CHUNK = 2048
 _WIDEST = 130
 # The chance of meeting a dropped move is this far below the arithmetic's precision, as a logarithm.
-_MARGIN = 9
+_MARGIN = 11
 
 
 class OneMaxSolver(OnesChainSolver):
     def moment(self, arithmetic: Arithmetic, variance: bool) -> Scalar:
         task = self.task
-        if arithmetic.is_exact or task.goal <= 0:
+        if task.goal <= 0 or (arithmetic.is_exact and not _is_short_in_fractions(arithmetic, task)):
             return super().moment(arithmetic, variance)
-        check_limit("n for the chain over the number of ones", task.n, arithmetic.limit(3e7, 2e5, 0))
+        check_limit("n for the chain over the number of ones", task.n, arithmetic.limit(3e7, 2e5, 2000))
         zeros = np.arange(task.n - math.ceil(task.goal) + 1, task.n + 1 - sum(task.start or ()))
         if not len(zeros):
             return arithmetic.number(0)
         stuck = any((fewest_flips(task, task.n - part) >= 2 * part).any() for part in _chunks(zeros, 2**16))
         if stuck and task.start is None:
             return math.inf
+        zeros = _likely_states(arithmetic, task, zeros)
         width = None if stuck else _width(arithmetic, task, zeros)
         if width is not None and (arithmetic is FLOATS or width**2 < 40 * task.n):
             try:
@@ -52,6 +54,32 @@ class OneMaxSolver(OnesChainSolver):
                 if arithmetic is not FLOATS or task.n > 20_000:
                     raise
         return super().moment(arithmetic, variance)
+
+
+def _has_hard_band(task: Task) -> bool:
+    """Whether the number of flips is bounded, so that nothing is cut."""
+    return isinstance(task.mutation, OneBit | KBits)
+
+
+def _is_short_in_fractions(arithmetic: Arithmetic, task: Task) -> bool:
+    plain = not task.mutation.free_symbols - {symbols.n} and task.algorithm.offspring == 1
+    return arithmetic is RATIONALS and _has_hard_band(task) and plain
+
+
+def _likely_states(arithmetic: Arithmetic, task: Task, zeros: Array) -> Array:
+    """Leave out the starts with far more zeros than ones, where rates by fitness are often large.
+
+    There a flip of any number of bits gains with chance at least 1/6, which bounds the time spent, and
+    Hoeffding's inequality bounds the chance of such a start.
+    """
+    if task.start is not None or _has_hard_band(task) or not is_finite_mixture(task) or 2 * zeros[0] > task.n:
+        return zeros
+    mixtures = (rate_mixture(FLOATS, task, task.n - part) for part in _chunks(zeros, 2**16))
+    least_flip = min((weights * p).sum(axis=0).min() for weights, p, _ in mixtures)
+    if least_flip < 1e-300:
+        return zeros
+    log_chance = arithmetic.log_epsilon - _MARGIN - 2 * (math.log(12 * task.n) - math.log(least_flip))
+    return zeros[: np.searchsorted(zeros, task.n / 2 + math.sqrt(-log_chance * task.n / 2) + 1)]
 
 
 def _chunks(values: Array, size: int) -> Iterator[Array]:
@@ -76,8 +104,9 @@ def _width(arithmetic: Arithmetic, task: Task, zeros: Array) -> int | None:
     for part in _chunks(zeros, 2**16) if "f" in mutation.variables else [zeros[:1]]:
         weights, p, q = rate_mixture(FLOATS, task, n - part)
         # More than K flips have chance at most (np)^(K+1)/(K+1)!, and progress at least p q^(n-1).
-        progress = np.log((weights * p * FLOATS.none_of(p, q, n - 1)).sum(axis=0))
-        flips = np.log(n * p.max(axis=0))
+        with np.errstate(divide="ignore"):
+            progress = np.log((weights * p * FLOATS.none_of(p, q, n - 1)).sum(axis=0))
+            flips = np.log(n * p.max(axis=0))
         while width < n and ((width + 1) * flips - math.lgamma(width + 2) > allowed + progress).any():
             if (width := width + 1) > widest:
                 return None
@@ -87,6 +116,7 @@ def _width(arithmetic: Arithmetic, task: Task, zeros: Array) -> int | None:
 class _Band:
     def __init__(self, arithmetic: Arithmetic, task: Task, zeros: Array, width: int) -> None:
         self.arithmetic, self.task, self.zeros, self.width = arithmetic, task, zeros, width
+        self.largest_weight = 1.0
         self.common_weights = None if "f" in task.mutation.variables else self._mask_weights(zeros[:1])
 
     def _mask_weights(self, zeros: Array) -> Array:
@@ -119,7 +149,7 @@ class _Band:
         arithmetic, width, offspring = self.arithmetic, self.width, self.task.algorithm.offspring
         weights = self._mask_weights(zeros) if self.common_weights is None else self.common_weights
         if arithmetic is FLOATS:
-            self.largest_weight = max(getattr(self, "largest_weight", 1), weights.max())
+            self.largest_weight = max(self.largest_weight, weights.max())
         gained, lost = (
             self._scaled_choices(zeros, width),
             self._scaled_choices(self.task.n - zeros, (width - 1) // 2),
@@ -168,17 +198,18 @@ class _Band:
                 costs = waits * (waits - 1) + (shares * deviations * deviations).sum(axis=0)
                 spreads[span][width:] = self._solve(shares, costs, spreads[span][:width])[width:]
         times, chances = times[width:], start[zeros[0] : zeros[-1] + 1]
-        longest, mean = times.max(), (chances * times).sum()
-        cut = (
-            math.exp(arithmetic.log_epsilon - _MARGIN)
-            if arithmetic is FLOATS
-            else arithmetic.number(1) * arithmetic.number(math.floor(arithmetic.log_epsilon) - _MARGIN + 1).exp()
-        )
+        mean = (chances * times).sum()
+        spread = chances * (spreads[width:] + (times - mean) * (times - mean)) if variance else None
+        result = mean if spread is None else spread.sum() + start[: zeros[0]].sum() * mean**2
+        if arithmetic.is_exact:
+            return result
+        longest = times.max()
         if arithmetic is FLOATS and not longest * self.largest_weight < 1e280:
             raise Imprecise("the times are so long that moves below the range of floats matter")
+        cut = 3 * np.exp(arithmetic.number(math.ceil(arithmetic.log_epsilon) - _MARGIN))
+        if _has_hard_band(self.task):
+            cut *= 0
         if not variance:
             return arithmetic.within(mean, cut * longest)
-        done = start[: zeros[0]].sum()
-        result = (chances * (spreads[width:] + (times - mean) * (times - mean))).sum() + done * mean**2
         rounding = 1e-15 * mean if arithmetic is FLOATS else 0
         return arithmetic.within(result, 8 * cut * (spreads.max() + longest**2) + rounding)

@@ -34,7 +34,7 @@ def _by_convolution(arithmetic: Arithmetic, task: Task, f: Any) -> Callable[[int
 
     def row(ones: int) -> Array:
         laws = [(weight, arithmetic.ones_after_flips(n - ones, ones, p, q)) for weight, p, q in mixture]
-        chances = laws[0][1] if len(laws) == 1 else sum(law * weight for weight, law in laws)
+        chances: Any = laws[0][1] if len(laws) == 1 else sum(law * weight for weight, law in laws)
         if zero_rule(task) == "keep":
             return np.asarray(chances)
         _, p, q = mixture[0]
@@ -94,7 +94,7 @@ def _by_counts(arithmetic: Arithmetic, task: Task, f: Any) -> Callable[[int], Ar
 
 
 def ones_after_mutation(arithmetic: Arithmetic, task: Task) -> tuple[Callable[[int, Any], Array], float]:
-    """A function from a parent's ones and fitness to the chances of 0..n ones, and what underflow may drop from them."""
+    """A function from a parent's ones and fitness to the chances of 0..n ones, and what underflow may drop."""
     n, mutation = task.n, task.mutation
     check_limit("n for the chain over the number of ones", n, arithmetic.limit(20_000, 2000, 300))
     few = is_finite_mixture(task) and (

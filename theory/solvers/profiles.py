@@ -46,11 +46,11 @@ class ProfileSolver(Solver):
         arithmetic.vouched(sums[-1:])
         if len(sums) < self._longest.task.n:
             sums = np.append(sums, math.inf)
-        return sums.take(self._lengths - 1, mode="clip")
+        return np.asarray(sums.take(self._lengths - 1, mode="clip"))
 
     def _each(self, arithmetic: Arithmetic, question: Callable[[Solver], Any]) -> Array:
         check_limit("lengths that are solved one by one", len(self._lengths), 10**5)
-        answers = np.empty(len(self._lengths), arithmetic.dtype)
+        answers: Array = np.empty(len(self._lengths), arithmetic.dtype)
         # The longest comes first, so that a refusal comes at once.
         for k in np.argsort(-self._lengths):
             answers[k] = question(self._choose(self.task.at_length(int(self._lengths[k]))))

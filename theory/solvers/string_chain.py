@@ -20,7 +20,7 @@ _MOST_ENTRIES_AT_ONCE = 2**24
 
 def string_at_start(arithmetic: Arithmetic, task: Task) -> Array:
     if task.start is None:
-        return arithmetic.full(2**task.n, 1) / 2**task.n
+        return np.asarray(arithmetic.full(2**task.n, 1) / 2**task.n)
     return arithmetic.array(np.arange(2**task.n) == sum(bit << k for k, bit in enumerate(task.start)))
 
 

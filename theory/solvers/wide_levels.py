@@ -108,7 +108,7 @@ class _Level:
         spread[states] = values
         return np.asarray(self.mutate(spread)[self.states])
 
-    def onward(self, values: Array) -> Array:
+    def onward(self, values: Array) -> Any:
         return np.sum(
             [self.factors[:, k] * self._from(part, values[part]) for k, part in enumerate(self.better)],
             axis=0,

@@ -1,0 +1,93 @@
+import math
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Exit, Option
+
+from earuntime import options, output
+from earuntime.commands.exact import in_any_range
+from earuntime.commands.simulate import describe, readable
+
+if TYPE_CHECKING:
+    from theory import Runtime
+
+# About ten hours of the step engine on one core.
+MOST_EVALUATIONS = 1e13
+
+
+def check(
+    algorithm: options.Algorithm,
+    problem: options.Problem,
+    runs: options.Runs = "1000",
+    seed: options.Seed = None,
+    budget: options.Budget = None,
+    start: options.Start = "uniform",
+    target: options.Target = None,
+    unit: options.Unit = "iterations",
+    engine: options.Engine = "step",
+    threads: options.Threads = None,
+    alpha: Annotated[float, Option(help="The chance that right theory is rejected.")] = 0.001,
+    json: options.Json = False,
+) -> None:
+    """Compute the runtime, simulate it, and test whether the two agree. The exit status is 1 if they do not.
+
+    \b
+    Examples:
+      earuntime check 'EA(1/(i+1))' 'LeadingOnes(100)'
+      earuntime check 'EA(HeavyTailed(1.5))' 'Jump(20, 3)' --runs 1e4 --seed 1
+      earuntime check 'RLS()' 'Jump(10, 2)' --budget 1000
+    """
+    import sim
+    import theory
+
+    if not 0 < alpha < 1:
+        raise ValueError(f"--alpha must lie strictly between 0 and 1, not {alpha}")
+    clock: dict[str, Any] = {"start": start, "target": target, "unit": unit}
+    count, limit = options.count(runs, "--runs", 1), options.count(budget, "--budget")
+    assert count is not None
+    runtime = theory.runtime(algorithm, problem, **clock)
+    mean = in_any_range(runtime, lambda result: result.mean())
+    if engine == "step":
+        _refuse_days_of_work(runtime, mean, count, limit)
+    simulated = sim.run(
+        algorithm, problem, runs=count, seed=seed, budget=limit, engine=engine, threads=threads, **clock
+    )
+    comparison = sim.compare(simulated, runtime, alpha=alpha)
+
+    summary = describe(simulated)
+    if json:
+        verdict = {name: getattr(comparison, name) for name in ("agrees", "z", "p_value", "alpha")}
+        output.print_json({"mean": mean, "unit": unit, "method": runtime.method, **verdict, "simulated": summary})
+    else:
+        shown = readable(summary, "simulated mean")
+        output.print_fields(
+            runtime.task,
+            {
+                "exact mean": mean,
+                "simulated mean": shown["simulated mean"],
+                "runs": shown["runs"],
+                "unit": unit,
+                "methods": f"{runtime.method}; {shown['method']}",
+                "tested": f"the {' and the '.join(comparison.p_values)}, at false-alarm rate {alpha:g}",
+                "verdict": f"{'agrees' if comparison.agrees else 'DISAGREES'} "
+                f"(z = {comparison.z:.2f}, p = {comparison.p_value:.2g})",
+            },
+        )
+    raise Exit(0 if comparison.agrees else 1)
+
+
+def _refuse_days_of_work(runtime: "Runtime", mean: Any, runs: int, budget: int | None) -> None:
+    from theory import OutOfReach
+    from theory.descriptions import LengthDistribution, Profile
+
+    task = runtime.task
+    if isinstance(task.n, Profile):
+        raise ValueError("check takes one length at a time, not a list")
+    # At a fixed length, the simulator itself stops the runs that can never finish.
+    if mean == math.inf and budget is None and not isinstance(task.n, LengthDistribution):
+        return
+    each = mean if budget is None else min(mean, budget)
+    if each * runs * task.evaluations[1] / task.clock[1] > MOST_EVALUATIONS:
+        raise OutOfReach(
+            f"the exact mean is {output.as_text(mean)} {task.unit}, so {runs} runs would take days; "
+            "use fewer --runs, a lower --budget or a smaller problem"
+        )

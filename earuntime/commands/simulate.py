@@ -1,0 +1,93 @@
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from earuntime import options, output
+
+if TYPE_CHECKING:
+    from sim import Runs
+
+CONFIDENCE = 0.95
+
+
+def simulate(
+    algorithm: options.Algorithm,
+    problem: options.Problem,
+    runs: options.Runs = "1000",
+    seed: options.Seed = None,
+    budget: options.Budget = None,
+    start: options.Start = "uniform",
+    target: options.Target = None,
+    unit: options.Unit = "iterations",
+    engine: options.Engine = "auto",
+    threads: options.Threads = None,
+    after: options.After = None,
+    times: Annotated[bool, Option("--times", help="Also print the time of each run.")] = False,
+    json: options.Json = False,
+) -> None:
+    """Run the algorithm many times, and estimate its mean runtime.
+
+    \b
+    Examples:
+      earuntime simulate 'EA(1/(i+1))' 'OneMax(50)' --runs 1e4 --seed 1
+      earuntime simulate 'EA()' 'Jump(30, 4)' --runs 100 --budget 1e6
+      earuntime simulate 'RLS()' 'OneMax(100)' --after 200
+    """
+    import sim
+
+    common: dict[str, Any] = {
+        "runs": options.count(runs, "--runs", 1),
+        "seed": seed,
+        "start": start,
+        "threads": threads,
+    }
+    if after is not None:
+        if target or budget or times or unit != "iterations":
+            raise ValueError("--after goes with none of --target, --budget, --unit and --times")
+        samples = sim.fixed_budget(algorithm, problem, options.count(after, "--after"), **common)
+        task, estimates = samples.task, _estimates(samples)
+        fields = estimates | {"runs": common["runs"], "unit": f"fitness after {after} iterations"} | _origin(samples)
+    else:
+        limit = options.count(budget, "--budget")
+        result = sim.run(algorithm, problem, budget=limit, engine=engine, target=target, unit=unit, **common)
+        assert result.task is not None
+        task, fields = result.task, describe(result)
+        if times:
+            fields |= {"times": result.times, "finished": result.finished}
+    if json:
+        output.print_json(fields)
+        return
+    output.print_fields(task, readable(fields))
+    if times:
+        output.print_columns({"time": [f"{time:.0f}" for time in result.times], "finished": result.finished.tolist()})
+
+
+def _estimates(result: Any) -> dict[str, Any]:
+    return {"mean": result.mean(), "interval": result.interval(CONFIDENCE), "std": result.std()}
+
+
+def _origin(result: Any) -> dict[str, Any]:
+    return {"method": f"simulation, {result.engine} engine", "engine": result.engine, "seed": result.seed}
+
+
+def describe(runs: "Runs") -> dict[str, Any]:
+    """The estimates are None if a run was cut off, since its time is unknown."""
+    unknown = runs.cut_off and not runs.endless
+    estimates = dict.fromkeys(("mean", "interval", "std")) if unknown else _estimates(runs)
+    counts = {"runs": len(runs), "cut_off": runs.cut_off, "endless": runs.endless}
+    return estimates | counts | {"unit": runs.unit} | _origin(runs)
+
+
+def readable(fields: dict[str, Any], mean_name: str = "mean") -> dict[str, str]:
+    runs = f"{fields['runs']}, seed {fields['seed']}"
+    if fields.get("cut_off"):
+        runs += f"; {fields['cut_off']} cut off by the budget"
+    if fields.get("endless"):
+        runs += f"; {fields['endless']} can never finish"
+    if fields["mean"] is None:
+        estimates = {mean_name: "unknown, since runs were cut off"}
+    else:
+        low, high = fields["interval"]
+        interval = f" ({CONFIDENCE:.0%} interval {low:.7g} to {high:.7g})" if not fields.get("endless") else ""
+        estimates = {mean_name: f"{fields['mean']:.7g}{interval}", "std": f"{fields['std']:.4g}"}
+    return estimates | {"runs": runs, "unit": fields["unit"], "method": fields["method"]}

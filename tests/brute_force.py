@@ -1,0 +1,140 @@
+"""The (1+λ) EA by its definition, in fractions, on all strings. It shares no code with the solvers."""
+
+import functools
+import itertools
+import math
+from collections import defaultdict
+from fractions import Fraction
+
+import sympy
+from flint import fmpq, fmpq_mat
+
+import theory
+
+
+def value(rate, **at):
+    if isinstance(rate, theory.Table):
+        rate = rate.exact()[at["i"] - 1 if rate.by.name == "i" else int(at["f"])]
+    number = rate.subs({sympy.Symbol(name): sympy.Rational(x) for name, x in at.items()})
+    return Fraction(number.p, number.q)
+
+
+def independent(rates):
+    masks = itertools.product((0, 1), repeat=len(rates))
+    return {mask: math.prod(p if flip else 1 - p for flip, p in zip(mask, rates, strict=True)) for mask in masks}
+
+
+def mixed(weighted_laws):
+    total, law = sum(weight for weight, _ in weighted_laws), defaultdict(Fraction)
+    for weight, part in weighted_laws:
+        for mask, chance in part.items():
+            law[mask] += weight * chance / total
+    return law
+
+
+def mask_law(mutation, positions, f):
+    n = len(positions)
+    nothing, singles = (0,) * n, [tuple(int(k == j) for k in range(n)) for j in range(n)]
+    match mutation:
+        case theory.BitFlip():
+            law = independent([value(mutation.rate, n=n, i=i, f=f) for i in positions])
+            if mutation.zero == "keep":
+                return law
+            none = law.pop(nothing)
+            if mutation.zero == "resample":
+                return mixed([(chance, {mask: 1}) for mask, chance in law.items()])
+            return {mask: chance + none / n * (sum(mask) == 1) for mask, chance in law.items()}
+        case theory.OneBit():
+            rates = [value(mutation.rate, n=n, i=i, f=f) for i in positions]
+            return dict(zip(singles, rates, strict=True)) | {nothing: 1 - sum(rates)}
+        case theory.KBits():
+            k = value(mutation.k, n=n, f=f)
+            return mixed([(Fraction(1), {mask: 1}) for mask in itertools.product((0, 1), repeat=n) if sum(mask) == k])
+        case theory.HeavyTailed():
+            strengths = range(1, max(1, n // 2) + 1)
+            return mixed([(Fraction(a) ** -int(mutation.beta), independent([Fraction(a, n)] * n)) for a in strengths])
+        case theory.RandomRate(weights=theory.Table() as table):
+            pairs = [(sympy.Rational(1, j), weight) for j, weight in enumerate(table.exact(), 1)]
+        case theory.RandomRate():
+            pairs = mutation.weights
+        case theory.Masks():
+            return mixed([(value(w), {tuple(int(mask[i - 1]) for i in positions): 1}) for mask, w in mutation.weights])
+    return mixed([(value(weight, n=n), independent([value(rate, n=n)] * n)) for rate, weight in pairs])
+
+
+def fitness_of(problem, x):
+    ones, n = sum(x), len(x)
+    match problem:
+        case theory.OneMax():
+            return ones
+        case theory.LeadingOnes():
+            return (*x, 0).index(0)
+        case theory.Jump():
+            return n - ones if n - problem.k < ones < n else problem.k + ones
+        case theory.Needle():
+            return int(ones == n)
+        case theory.Unitation():
+            return problem.values[ones]
+        case theory.Linear():
+            return sum(weight * bit for weight, bit in zip(problem.weights, x, strict=True))
+    return int(problem.callable(x))
+
+
+class BruteForce:
+    def __init__(self, algorithm, problem, start=None, target=None):
+        hidden = isinstance(problem, theory.Hidden)
+        positions = problem.positions if hidden else range(1, problem.n + 1)
+        problem = problem.problem if hidden else problem
+        strings = list(itertools.product((0, 1), repeat=problem.n))
+        self.fitness = {x: fitness_of(problem, x) for x in strings}
+        goal = max(self.fitness.values()) if target is None else target
+        self.running = [x for x in strings if self.fitness[x] < goal]
+        first = (0,) * problem.n if start == "zeros" else start and tuple(map(int, start))
+        self.start = {first: Fraction(1)} if start else dict.fromkeys(strings, Fraction(1, len(strings)))
+        law_at = functools.cache(lambda f: mask_law(algorithm.mutation, positions, f))
+        self.moves = {x: self._step(x, law_at(self.fitness[x]), algorithm.offspring) for x in self.running}
+
+    def _step(self, x, law, offspring):
+        children = [(tuple(a ^ b for a, b in zip(x, mask, strict=True)), p) for mask, p in law.items() if p]
+        moves = defaultdict(Fraction)
+        for brood in itertools.product(children, repeat=offspring):
+            best = max(self.fitness[y] for y, _ in brood)
+            winners = [y for y, _ in brood if self.fitness[y] == best] if best >= self.fitness[x] else [x]
+            for y in winners:
+                moves[y] += Fraction(math.prod(p for _, p in brood), len(winners))
+        return moves
+
+    def moments(self):
+        """The mean and the variance."""
+        reached = {x for x in self.start if x in self.moves}
+        while more := {y for x in reached for y in self.moves[x] if y in self.moves} - reached:
+            reached |= more
+        states = sorted(reached)
+        if not states:
+            return 0, 0
+        system = fmpq_mat(
+            [[(x == y) - fmpq(*self.moves[x].get(y, 0).as_integer_ratio()) for y in states] for x in states]
+        )
+        if system.det() == 0:
+            return math.inf, math.inf
+        first = system.solve(fmpq_mat([[1]] * len(states)))
+        second = system.solve(fmpq_mat([[2 * h - 1] for h in first.entries()]))
+        mean, square = (
+            sum(
+                self.start.get(x, 0) * Fraction(int(h.p), int(h.q))
+                for x, h in zip(states, column.entries(), strict=True)
+            )
+            for column in (first, second)
+        )
+        return mean, square - mean**2
+
+    def states(self):
+        """The law of the parent at t = 0, 1, ..., stopped at the goal."""
+        law = self.start
+        while True:
+            yield law
+            law = mixed([(chance, self.moves.get(x, {x: 1})) for x, chance in law.items()])
+
+    def survival(self, steps):
+        laws = itertools.islice(self.states(), steps)
+        return [sum(chance for x, chance in law.items() if x in self.moves) for law in laws]

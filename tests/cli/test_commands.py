@@ -1,0 +1,95 @@
+import json
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+import theory
+from earuntime.app import app, run
+
+
+@pytest.fixture
+def command(capsys):
+    def invoke(line, status=0):
+        assert run(shlex.split(line)) == status
+        captured = capsys.readouterr()
+        return json.loads(captured.out) if "--json" in line else captured.err if status == 2 else captured.out
+
+    return invoke
+
+
+def test_the_main_job_as_a_process(tmp_path):
+    arguments = ["check", "EA(1/(i+1))", "LeadingOnes(100)", "--seed", "1"]
+    done = subprocess.run([sys.executable, "-m", "earuntime", *arguments], capture_output=True, text=True, cwd=tmp_path)
+    assert done.returncode == 0
+    assert re.search(r"exact mean +171700\n.*95% interval.*verdict +agrees", done.stdout, re.DOTALL)
+
+
+EXAMPLES = [
+    line.split("earuntime ", 1)[1]
+    for registered in app.registered_commands
+    if registered.callback.__name__ in ("exact", "simulate", "check")
+    for line in registered.callback.__doc__.splitlines()
+    if line.strip().startswith("earuntime ")
+]
+
+
+@pytest.mark.parametrize("line", EXAMPLES)
+def test_the_examples_in_the_help_run_and_name_unit_and_method(command, line):
+    printed = command(line + (" --seed 1" if line.startswith("check") else ""))
+    assert "unit" in printed
+    assert "method" in printed
+
+
+def test_exact_in_every_kind_of_number(command):
+    assert command("exact 'EA()' 'OneMax(3)' --json")["mean"] == pytest.approx(1161 / 176)
+    assert command("exact 'EA()' 'OneMax(3)' --exact --cdf 1 --json")["cdf"] == {"1": "23/108"}
+    assert command("exact 'EA()' 'OneMax(3)' --digits 20 --json")["mean"] == "6.5965909090909090909"
+    assert command("exact 'RLS()' 'LeadingOnes(n)' --json")["mean"] == "n**2/2"
+    assert command("exact 'RLS()' 'LeadingOnes([2, 4])' --json")["mean"] == [2, 8]
+    assert len(command("exact 'EA()' 'OneMax(100)' --exact --json")["mean"]) > 8600
+
+
+def test_infinity_and_a_mean_past_the_floats(command):
+    assert command("exact 'RLS()' 'Jump(5, 2)' --json")["mean"] == "inf"
+    assert command("exact 'EA(1/2)' 'LeadingOnes(2000)' --json")["mean"] == "1.1481306953e+602"
+
+
+def test_simulate_repeats_for_a_seed_and_does_not_average_cut_runs(command):
+    line = "simulate 'EA()' 'OneMax(30)' --runs 50 --seed 3 --times --json"
+    first = command(line)
+    assert first == command(line + " --threads 1")
+    assert first["mean"] == pytest.approx(sum(first["times"]) / 50)
+    cut = command(line + " --budget 200")
+    assert cut["mean"] is None
+    assert cut["cut_off"] == sum(time > 200 for time in first["times"]) > 0
+
+
+def test_check_fails_when_the_theory_is_wrong(command, monkeypatch):
+    real = theory.runtime
+    monkeypatch.setattr(theory, "runtime", lambda _, problem, **options: real("EA(1.5/n)", problem, **options))
+    assert command("check 'EA()' 'LeadingOnes(30)' --seed 1 --json", status=1)["agrees"] is False
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("exact 'EA(2)' 'OneMax(5)'", "above 1"),
+        ("exact 'EA(' 'OneMax(5)'", "cannot read"),
+        ("exact 'OneMax(5)' 'EA()'", "the algorithm must be"),
+        ("exact 'EA(rate=1)' 'OneMax(5)'", "rate"),
+        ("exact 'EA()'", "problem"),
+        ("exact 'EA()' 'OneMax(5)' --digits many", "--digits"),
+        ("exact 'EA(1/(i+1))' 'OneMax(50)'", "sim.run"),
+        ("simulate 'EA()' 'OneMax(5)' --runs 0", "--runs"),
+        ("simulate 'EA(p)' 'OneMax(5)'", "symbol p"),
+        ("check 'EA()' 'Jump(100, 8)'", "days"),
+        ("frobnicate", "frobnicate"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(command, line, cause):
+    message = command(line, status=2)
+    assert cause in message
+    assert message.count("\n") == 1

@@ -1,0 +1,151 @@
+import pickle
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import sympy
+
+import theory
+from tests.random_tasks import random_task
+from theory import EA, RLS, BitFlip, Hidden, KBits, LeadingOnes, Masks, OneMax, Table, parse, runtime
+from theory.symbols import Max, Piecewise, ceil, e, f, i, log2, n
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        EA(1 / (i + 1) / 2),
+        EA(Piecewise((1 / n, (i <= n / 2) & sympy.Ne(f, 2)), (0.1, True))),
+        EA(Max(1, ceil(log2(n))) / (e * n)),
+        EA(sympy.Symbol("p", positive=True)),
+        EA(np.random.default_rng(0).random(50)),
+        EA(theory.OneBit(1 / n), offspring=2),
+        Table([1e-300, "p", 1 / n], by=f),
+        LeadingOnes(range(1, 1000)),
+        LeadingOnes([3, 10**30]),
+        OneMax(sympy.Symbol("m", integer=True)),
+        Hidden(theory.Jump(3, 2), [10**18, 1, 5]),
+        theory.Linear([0.1, 2**100]),
+    ],
+    ids=lambda x: repr(x)[:40],
+)
+def test_repr_parses_back(description):
+    for copy in (parse(repr(description)), pickle.loads(pickle.dumps(description))):
+        assert copy == description
+        assert hash(copy) == hash(description)
+
+
+def test_repr_parses_back_for_random_tasks():
+    descriptions = [x for seed in range(200) for x in random_task(seed)[:2] if not isinstance(x, theory.Function)]
+    assert [parse(repr(x)) for x in descriptions] == descriptions
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        (0.1, "1/10"),
+        (1 / 3, "1/3"),
+        (1e-17, "1e-17"),
+        (1 - 1e-15, "1 - 1e-15"),
+        (1 / 123457, "1/123457"),
+        (0.5 / n, "0.5/n"),
+        (Fraction(2, 7), "2/7"),
+        (np.float64(0.25), "0.25"),
+        (1 / sympy.Symbol("n", positive=True), "1/n"),
+    ],
+)
+def test_python_and_text_mean_the_same(typed, text):
+    assert EA(typed) == EA(text) == parse(f"EA({text})")
+
+
+def test_descriptions_differ_and_do_not_change():
+    assert len({EA(), RLS(), EA(2 / n), EA(offspring=2), EA(BitFlip(1 / n, "shift")), OneMax(3), LeadingOnes(3)}) == 7
+    values = np.array([0.5, 0.25])
+    algorithm = EA(values)
+    values[0] = 0
+    assert algorithm == EA([0.5, 0.25])
+    with pytest.raises(AttributeError):
+        algorithm.offspring = 2
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "__import__('pathlib').Path({0!r}).touch()",
+        "open({0!r}, 'w')",
+        "EA(\"open({0!r}, 'w')\")",
+        "log(\"open({0!r}, 'w')\")",
+        "Piecewise((\"open({0!r}, 'w')\", True))",
+        "Min([\"open({0!r}, 'w')\"], 1)",
+        "n < \"open({0!r}, 'w')\"",
+        "[open({0!r}, 'w') for x in [1]]",
+        "(lambda: open({0!r}, 'w'))()",
+    ],
+)
+def test_no_code_runs(template, tmp_path):
+    marker = tmp_path / "ran"
+    with pytest.raises((ValueError, TypeError)):
+        parse(template.format(str(marker)))
+    assert not marker.exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("EA(1/n^2)", r"\*\*"),
+        ("EA(1/2n)", "spelling"),
+        ("onemax(100)", "did you mean OneMax"),
+        ("RLS", "parentheses"),
+        ("9**9**9", "too long"),
+        ("(2*n)**10**10", "too long"),
+        ("floor(exp(exp(100)))", "too long"),
+        ("1e999999999", "too long"),
+        ("-" * 500 + "1", "nested"),
+        ("EA(1/0)", "undefined"),
+        ("EA(1.5)", r"\[0, 1\].*above 1"),
+        ("EA(offspring=0)", "offspring must be a whole number of at least 1"),
+        ("EA(BitFlip(1/n, zero=shift))", "in quotes"),
+        ("EA(KBits([1, 2]))", "by=f"),
+        ("EA(RandomRate([0, 0]))", "not all 0"),
+        ("Masks({'01': 1, '1': 1})", "one length"),
+        ("Masks({'01': 1, '01': 2})", "twice"),
+        ("OneMax(2.5)", "whole number"),
+        ("Jump(3, 4)", r"1\.\.3"),
+        ("Linear([1, -1])", "above 0"),
+        ("Unitation(2, [0, 1])", "3 values"),
+        ("Hidden(OneMax(2), [3, 3])", "differ"),
+    ],
+)
+def test_bad_text_names_the_cause(text, message):
+    with pytest.raises(ValueError, match=message):
+        parse(text)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "problem", "options", "message"),
+    [
+        (EA(2 / i), OneMax(3), {}, "above 1 at i = 1"),
+        (EA(1 / f), LeadingOnes(3), {}, "undefined at f = 0"),
+        (EA(5 / n), OneMax(3), {}, "above 1 at n = 3"),
+        (EA([0.5]), LeadingOnes(3), {}, "i = 2 is needed"),
+        (RLS(0.5), OneMax(3), {}, "sum to at most 1"),
+        (RLS(1 / i), LeadingOnes(3), {}, "sum to at most 1"),
+        (EA(KBits(n / 2)), OneMax(3), {}, "whole number"),
+        (EA(BitFlip([0, 0], "resample")), OneMax(2), {}, "never makes an offspring"),
+        (EA(Masks({"01": 1})), OneMax(3), {}, "3 bits"),
+        (EA(KBits(1)), Hidden(OneMax(2), [5, 9]), {}, "long string"),
+        (EA(), OneMax(3), {"start": "01"}, "3 bits"),
+        (EA(), OneMax(3), {"start": "ones"}, "zeros"),
+        (EA(), OneMax(3), {"target": 4}, "at most the best fitness"),
+        (EA(), OneMax(3), {"unit": "seconds"}, "evaluations"),
+        (EA(), theory.Function(3, sum, optimum=2), {}, "best fitness is 3"),
+    ],
+)
+def test_bad_tasks_name_the_cause(algorithm, problem, options, message):
+    with pytest.raises(ValueError, match=message):
+        runtime(algorithm, problem, **options).mean()
+
+
+def test_swapped_arguments():
+    with pytest.raises(TypeError, match="the algorithm must be"):
+        runtime(OneMax(3), EA())

@@ -1,0 +1,85 @@
+import mpmath
+import pytest
+import sympy
+
+import theory
+from theory import EA, RLS, BitFlip, LeadingOnes, OneMax
+from theory.symbols import e, i, log, n, sqrt
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "of"),
+    [
+        (EA(), "mean"),
+        (EA(), "var"),
+        (EA(3 / n), "mean"),
+        (EA(1 / n**2), "mean"),
+        (EA(log(n) / n), "mean"),
+        (EA(BitFlip(1 / n, "resample")), "mean"),
+        (EA(1 / (2 * i + 1)), "mean"),
+        (RLS(i / n**2), "mean"),
+    ],
+    ids=str,
+)
+def test_the_error_falls_as_stated(algorithm, of):
+    series = theory.expansion(algorithm, LeadingOnes(n), 2, of=of)
+    kept = series.replace(lambda part: part.is_Order, lambda _: 0)
+
+    formula = getattr(theory.runtime(algorithm, LeadingOnes(n)).exact(), of)()
+
+    def error(length):
+        at = {n: sympy.Float(length, 120)}
+        return abs((formula.subs(at) - kept.subs(at)).evalf(90))
+
+    # A wrong coefficient of 1/n would let the error fall by 10^4 at most.
+    assert error(10**10) < error(10**6) / 10**5
+
+
+def test_a_steep_factor_is_kept_whole():
+    series = theory.expansion(EA(1 / sqrt(n)), LeadingOnes(n), 1)
+    kept = series.replace(lambda part: part.is_Order, lambda _: 0).subs(n, 10**4)
+    assert float(kept) == pytest.approx(theory.runtime(EA(1 / sqrt(n)), LeadingOnes(10**4)).mean(), rel=1e-7)
+
+
+def test_a_finite_expansion_has_no_error_term():
+    assert theory.expansion(EA(1 / (i + 1)), LeadingOnes(n)) == n**3 / 6 + n**2 / 2 + n / 3
+
+
+def test_the_leading_constant_for_any_rate_c_over_n():
+    c = sympy.Symbol("c")
+    leading = theory.expansion(EA(c / n), LeadingOnes(n)).removeO().expand().coeff(n, 2)
+    assert sympy.simplify(leading - (sympy.exp(c) - 1) / (2 * c**2)) == 0
+
+
+def test_without_a_closed_form_the_refusal_points_to_fit():
+    with pytest.raises(theory.OutOfReach, match=r"theory\.fit"):
+        theory.expansion(EA(), OneMax(n))
+
+
+def test_fit_recovers_the_constants_of_hwang_et_al():
+    result = theory.fit(EA(), OneMax(n), [n * log(n), n, log(n), 1])
+    assert result.constants[1] == pytest.approx(-1.8925417883, abs=1e-10)
+    assert result.constants[3] == pytest.approx(0.5979, abs=1e-4)
+    assert result.stable_digits[1] >= 7
+    for k, true in ((0, e), (2, e / 2)):
+        assert abs(result.constants[k] - mpmath.mpf(float(true))) <= result.errors[k] + 1e-15
+    assert "fitted" in repr(result)
+
+
+def test_fit_shows_a_missing_term_as_unstable():
+    assert theory.fit(RLS(), OneMax(n), [n * log(n)]).stable_digits[0] <= 2
+    assert theory.fit(RLS(), OneMax(n), [n * log(n), n]).stable_digits[0] >= 10
+
+
+@pytest.mark.parametrize(
+    ("problem", "basis", "options", "message"),
+    [
+        (OneMax(10), [n], {}, "symbol"),
+        (OneMax(n), [n, 2 * n], {}, "multiple"),
+        (OneMax(n), [n, 1], {"lengths": [10, 20]}, "at least 4"),
+        (theory.Jump(n, 2), [n], {"lengths": [4, 5, 6]}, "infinite"),
+    ],
+)
+def test_fit_refuses(problem, basis, options, message):
+    with pytest.raises(ValueError, match=message):
+        theory.fit(RLS(), problem, basis, **options)

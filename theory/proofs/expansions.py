@@ -1,0 +1,159 @@
+"""Asymptotic expansions of closed forms."""
+
+from typing import Any
+
+import sympy
+
+from theory.descriptions import Task
+from theory.errors import OutOfReach
+from theory.formulas import Formula, as_integer
+from theory.results import Runtime
+
+HIGHEST_ORDER = 8
+_DEEPEST = 40
+_SMALL, _LOG_N = sympy.Dummy("x", positive=True), sympy.Dummy("log_n", positive=True)
+
+
+def expansion(
+    algorithm: Any,
+    problem: Any,
+    order: int = 1,
+    *,
+    of: str = "mean",
+    target: Formula | None = None,
+    unit: str = "iterations",
+) -> sympy.Expr:
+    """The mean, or with `of="var"` the variance, for n to infinity, with an error of O(n^-order).
+
+    It needs a closed form, and so a symbol as the length. A factor that grows or falls faster than every power
+    of n, or like a symbolic power, is kept whole and multiplies its own expansion. A finite expansion has no O.
+
+    >>> from theory import EA, LeadingOnes
+    >>> expansion(EA(), LeadingOnes("n"))
+    -E/48 - n*(-2 + E)/4 + n**2*(-1 + E)/2 + O(1/n, (n, oo))
+    """
+    if of not in ("mean", "var"):
+        raise ValueError(f"of must be 'mean' or 'var', not {of!r}")
+    if (order := as_integer(order, "order", 0)) > HIGHEST_ORDER:
+        raise ValueError(f"order must lie in 0..{HIGHEST_ORDER}, not {order}")
+    task = Task.create(algorithm, problem, target=target, unit=unit)
+    if not isinstance(n := task.n, sympy.Symbol):
+        raise ValueError(f"an expansion needs a symbol as the length, such as LeadingOnes(n), not {n}")
+    try:
+        formula = getattr(Runtime(task).exact(), of)()
+    except OutOfReach as error:
+        raise OutOfReach(f"{error}, or fit constants with theory.fit") from None
+    return _expand(formula.args[-1].expr if formula.is_Piecewise else formula, n, order)
+
+
+def _expand(formula: sympy.Expr, n: sympy.Symbol, order: int) -> sympy.Expr:
+    if formula == sympy.oo:
+        return formula
+    # Each piece is expanded far enough to survive the highest power of n that can multiply it.
+    depth = order + 6 + sum(abs(power.exp) if power.exp.is_Integer else 1 for power in formula.atoms(sympy.Pow))
+    if depth > _DEEPEST or any(call.has(n) for call in formula.atoms(sympy.Function) if not _is_smooth(call, n)):
+        raise OutOfReach(f"no expansion of {formula} is known; fit constants with theory.fit")
+    parts: dict[sympy.Expr, sympy.Expr] = {}
+    for term in _terms(formula, n):
+        scale, regular = _split(term.xreplace({sympy.log(n): _LOG_N}), n, depth)
+        parts[scale] = parts.get(scale, 0) + regular
+    return sympy.Add(*(scale * _series(regular, n, order) for scale, regular in parts.items()))
+
+
+def _is_smooth(call: sympy.Expr, n: sympy.Symbol) -> bool:
+    return call == sympy.log(n) or isinstance(call, sympy.exp | sympy.gamma | sympy.harmonic)
+
+
+def _powers(regular: sympy.Expr, below: int) -> dict[sympy.Expr, sympy.Expr]:
+    """The coefficient of each power of x in the series, for the exponents less than `below`."""
+    series = regular.series(_SMALL, 0, below).removeO() if regular.has(_SMALL) else regular
+    coefficients: dict[sympy.Expr, sympy.Expr] = {}
+    for term in sympy.Add.make_args(sympy.expand(series)):
+        coefficient, exponent = term.as_coeff_exponent(_SMALL)
+        if coefficient.has(_SMALL):
+            raise OutOfReach("the closed form has no series in powers of n; fit constants with theory.fit")
+        coefficients[exponent] = coefficients.get(exponent, 0) + coefficient
+    return coefficients
+
+
+def _series(regular: sympy.Expr, n: sympy.Symbol, order: int) -> sympy.Expr:
+    powers = _powers(regular, order + 1)
+    kept = {exponent: sympy.factor(coefficient) for exponent, coefficient in powers.items() if exponent < order}
+    series = sympy.Add(*(coefficient / n**exponent for exponent, coefficient in kept.items()))
+    if not (regular.is_rational_function(_SMALL) and sympy.cancel(regular - series.subs(n, 1 / _SMALL)) == 0):
+        top, bottom = sympy.cancel(powers.get(order, sympy.S.Zero)).as_numer_denom()
+        logs = max(0, sympy.degree(top, _LOG_N) - sympy.degree(bottom, _LOG_N))
+        return series.subs(_LOG_N, sympy.log(n)) + sympy.Order(sympy.log(n) ** logs / n**order, (n, sympy.oo))
+    return series.subs(_LOG_N, sympy.log(n))
+
+
+def _terms(formula: sympy.Expr, n: sympy.Symbol) -> list[sympy.Expr]:
+    """Multiply out the sums that hold n in an exponent."""
+    if formula.is_Add and _varying_factors(formula, n):
+        return [term for part in formula.args for term in _terms(part, n)]
+    if formula.is_Mul:
+        products = [sympy.S.One]
+        for factor in formula.args:
+            products = [product * term for product in products for term in _terms(factor, n)]
+        return products
+    return [formula]
+
+
+def _varying_factors(formula: sympy.Expr, n: sympy.Symbol) -> set[sympy.Expr]:
+    powers = {power for power in formula.atoms(sympy.Pow, sympy.exp) if power.exp.has(n)}
+    return powers | {call for call in formula.atoms(sympy.gamma) if call.has(n)}
+
+
+def _split(term: sympy.Expr, n: sympy.Symbol, depth: int) -> tuple[sympy.Expr, sympy.Expr]:
+    """A scale, and a factor that has a series in powers of x = 1/n with log(n) held constant."""
+    small, logarithm, scale, rest = {n: 1 / _SMALL}, sympy.S.Zero, sympy.S.One, sympy.S.One
+    for factor in sympy.Mul.make_args(term):
+        base, exponent = factor.as_base_exp()
+        if isinstance(base, sympy.gamma) and base.has(n):
+            logarithm += exponent * _log_gamma(base.args[0].xreplace(small), depth)
+        elif not exponent.has(n):
+            rest *= factor
+        elif not base.has(n) and exponent.is_polynomial(n):
+            constant, growing = exponent.as_independent(n, as_Add=True)
+            scale, rest = scale * base**growing, rest * base**constant
+        else:
+            logarithm += exponent.xreplace(small) * _log(base.xreplace(small))
+    for power in _varying_factors(rest, n):
+        inner_scale, regular = _split(power, n, depth)
+        if inner_scale != 1:
+            raise OutOfReach(f"no expansion of {term} is known; fit constants with theory.fit")
+        rest = rest.xreplace({power: regular})
+    rest = rest.replace(lambda part: isinstance(part, sympy.harmonic), lambda part: _harmonic(part, n, depth))
+    powers = _powers(logarithm, 1)
+    steep = sympy.Add(*(coefficient * _SMALL**exponent for exponent, coefficient in powers.items() if exponent < 0))
+    constant, with_logs = powers.get(0, sympy.S.Zero).as_independent(_LOG_N, as_Add=True)
+    vanishing = logarithm - steep - constant - with_logs
+    whole_power = with_logs / _LOG_N if (with_logs / _LOG_N).is_Integer else 0
+    scale *= sympy.exp((steep + with_logs - whole_power * _LOG_N).xreplace({_SMALL: 1 / n, _LOG_N: sympy.log(n)}))
+    regular = rest.xreplace(small) / _SMALL**whole_power * sympy.exp(constant)
+    return scale.rewrite(sympy.Pow), regular * (sympy.exp(vanishing, evaluate=False) if vanishing != 0 else 1)
+
+
+def _log(value: sympy.Expr) -> sympy.Expr:
+    """The logarithm, with log(n) split off."""
+    coefficient, power = value.leadterm(_SMALL)
+    relative = sympy.expand(value / (coefficient * _SMALL**power))
+    return sympy.log(coefficient) - power * _LOG_N + sympy.log(relative)
+
+
+def _log_gamma(z: sympy.Expr, depth: int) -> sympy.Expr:
+    """Stirling's series."""
+    tail = sum(sympy.bernoulli(k) / (k * (k - 1) * z ** (k - 1)) for k in range(2, depth + 2, 2))
+    return (z - sympy.S.Half) * _log(z) - z + sympy.log(2 * sympy.pi) / 2 + tail
+
+
+def _harmonic(number: sympy.Expr, n: sympy.Symbol, depth: int) -> sympy.Expr:
+    """The Euler-Maclaurin series of a harmonic number of any whole order."""
+    z, s = number.args[0].xreplace({n: 1 / _SMALL}), number.args[1] if len(number.args) > 1 else 1
+    if not z.has(_SMALL):
+        return number
+    main = _log(z) + sympy.EulerGamma if s == 1 else sympy.zeta(s) - z ** (1 - s) / (s - 1)
+    terms = (
+        sympy.bernoulli(k) * sympy.rf(s, k - 1) / sympy.factorial(k) / z ** (s + k - 1) for k in range(2, depth, 2)
+    )
+    return main + 1 / (2 * z**s) - sum(terms)

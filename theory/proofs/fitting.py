@@ -1,0 +1,126 @@
+"""Constants of an expansion, fitted to high-precision values."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy
+from flint import arb, arb_mat
+
+from theory import symbols
+from theory.arithmetic import BALLS, to_mpf, working_precision
+from theory.descriptions import Task
+from theory.errors import OutOfReach
+from theory.formulas import Formula, as_formula, as_integer, constant, evaluate
+from theory.results import Runtime
+
+_DIGITS = 60
+_MOST_STABLE_DIGITS = 30
+_EXTRA_TERMS, _EXTRA_LENGTHS = 10, 8
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Fitted, not proved. Each constant comes with the number of its leading digits that are stable."""
+
+    basis: tuple[sympy.Expr, ...]
+    constants: tuple[mpmath.mpf, ...]
+    stable_digits: tuple[int, ...]
+    errors: tuple[float, ...]
+    """Ten times the most that each constant moved when the lengths or the number of terms changed."""
+    lengths: tuple[int, ...]
+    unit: str
+    method: str = "fitted to high-precision values, not proved"
+
+    def __repr__(self) -> str:
+        lines = [f"{self.method}; in {self.unit}, at n = {self.lengths[0]}..{self.lengths[-1]}"]
+        for term, value, digits, error in zip(self.basis, self.constants, self.stable_digits, self.errors, strict=True):
+            shown = mpmath.nstr(value, max(digits, 1), strip_zeros=False)
+            lines.append(f"  {term}: {shown} +- {error:.0e} (stable digits: {digits})")
+        return "\n".join(lines)
+
+
+def fit(
+    algorithm: Any,
+    problem: Any,
+    basis: Sequence[Formula],
+    *,
+    lengths: Sequence[int] | None = None,
+    of: str = "mean",
+    start: Any = None,
+    target: Formula | None = None,
+    unit: str = "iterations",
+) -> Fit:
+    """Fit sum c_k basis[k] to the mean, or with `of="var"` the variance, of a problem with the length n.
+
+    Smaller terms, basis[k]/n^j, are fitted too and then dropped, so the basis need only name the leading
+    ones. The fit is repeated on shorter lengths and with fewer terms; a digit that survives is called stable.
+    A term that the basis lacks shows as few stable digits. The default lengths are even, from 100 to 1600.
+
+    >>> from theory import RLS, OneMax
+    >>> result = fit(RLS(), OneMax("n"), ["n*log(n)", "n", 1])
+    >>> [round(float(constant), 9) for constant in result.constants]
+    [1.0, -0.115931516, 0.5]
+    """
+    if of not in ("mean", "var"):
+        raise ValueError(f"of must be 'mean' or 'var', not {of!r}")
+    task = Task.create(algorithm, problem, start=start, target=target, unit=unit)
+    if not isinstance(task.n, sympy.Symbol):
+        raise ValueError(f"a fit needs a symbol as the length, such as OneMax(n), not {task.n}")
+    if isinstance(basis, str | sympy.Expr):
+        raise TypeError(f"basis must be a list of formulas, such as [n*log(n), n], not {basis!r}")
+    terms = [as_formula(term, "a basis term").xreplace({task.n: symbols.n}) for term in basis]
+    shapes = [term.as_independent(symbols.n, as_Add=False)[1] for term in terms]
+    if not terms or 0 in terms or len(set(shapes)) < len(shapes):
+        raise ValueError(f"basis must hold at least one term, and none may be a multiple of another: {terms}")
+    if lengths is None:
+        lengths = (2 * np.geomspace(50, 800, len(terms) + _EXTRA_TERMS + _EXTRA_LENGTHS).round()).tolist()
+    points = sorted({as_integer(length, "a length", 2) for length in lengths})
+    if len(points) < len(terms) + 2:
+        raise ValueError(f"{len(terms)} terms need at least {len(terms) + 2} lengths, not {len(points)}")
+    values = [getattr(Runtime(task.at_length(length)).digits(_DIGITS), of)() for length in reversed(points)][::-1]
+    if math.inf in values:
+        raise ValueError(f"the {of} is infinite at n = {points[values.index(math.inf)]}")
+
+    spare = len(points) - len(terms)
+    extra = spare - max(2, spare * _EXTRA_LENGTHS // (_EXTRA_TERMS + _EXTRA_LENGTHS))
+    with working_precision(1000):
+        columns = [evaluate(term, BALLS, n=np.array(points)) for term in terms + _smaller_terms(shapes, extra)]
+        size = len(columns)
+        best = _interpolate(columns, values, slice(-size, None))
+        others = [_interpolate(columns, values, slice(size))]
+        if extra >= 2:
+            others.append(_interpolate(columns[:-2], values, slice(2 - size, None)))
+        errors = [10 * max(float(abs(other[k] - best[k])) for other in others) for k in range(len(terms))]
+    digits = [_stable_digits(float(value), error) for value, error in zip(best, errors, strict=False)]
+    constants = [to_mpf(value, max(count, 1)) for value, count in zip(best, digits, strict=False)]
+    return Fit(tuple(terms), tuple(constants), tuple(digits), tuple(errors), tuple(points), unit)
+
+
+def _smaller_terms(shapes: list[sympy.Expr], count: int) -> list[sympy.Expr]:
+    """The largest terms shape/n^j that are below all the given ones."""
+
+    def size(term: sympy.Expr) -> arb:
+        return abs(constant(term, BALLS, n=10**30)).mid()
+
+    smallest = min(map(size, shapes))
+    candidates = {shape / symbols.n**j for shape in shapes for j in range(1, count + 12)} - set(shapes)
+    return sorted((term for term in candidates if size(term) < smallest), key=size, reverse=True)[:count]
+
+
+def _interpolate(columns: list[Any], values: list[mpmath.mpf], rows: slice) -> list[arb]:
+    try:
+        solution = arb_mat(np.column_stack(columns)[rows].tolist()).solve(arb_mat([[arb(x)] for x in values[rows]]))
+    except ZeroDivisionError:
+        raise OutOfReach("the basis terms, with their quotients by powers of n, are linearly dependent") from None
+    return list(solution.entries())
+
+
+def _stable_digits(value: float, error: float) -> int:
+    if not value:
+        return 0
+    digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(max(error, 1e-45)))
+    return max(0, min(digits, _MOST_STABLE_DIGITS))
