@@ -11,7 +11,7 @@ import numpy as np
 from sim.mutations.block import LARGEST_DRAW, Block, draw
 from sim.mutations.rows import Rows, row_for
 from sim.native.intrinsics import call
-from sim.native.jit import Bits, Floats, Indices, Integers, jitted, unsigned
+from sim.native.jit import Bits, Floats, Indices, Integers, jitted, signed, unsigned
 from sim.native.streams import Stream, Words, open_stream, uniform, word
 from sim.problems.interface import adopt, begin, challenge, coast
 
@@ -62,11 +62,11 @@ def play(sampler: Any, problem: Any, work: Workspace, orders: Orders, runs: Inte
         fitness, level, solved = begin(problem, bits)
         # The block follows `done` whole generations and `made` offspring, and has `span` offspring.
         done = made = span = 0.0
-        k = count = checkpoint = stalled = np.int64(0)
-        row, size = np.int64(-1), np.int64(_FIRST_DRAW)
+        k = count = checkpoint = stalled = signed(0)
+        row, size = signed(-1), signed(_FIRST_DRAW)
         # The open generation is number `time`, and ends with offspring `last` of the block.
         time = last = 0.0
-        tried = tied = lead_flips = np.int64(0)
+        tried = tied = lead_flips = signed(0)
         improved = False
 
         while not solved:

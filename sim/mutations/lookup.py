@@ -1,5 +1,7 @@
 """Inversion of discrete distributions in expected constant time, by a guide table (Chen and Asau)."""
 
+from typing import Any
+
 import numpy as np
 
 from sim.native.jit import Floats, Indices, jitted, unsigned
@@ -18,9 +20,9 @@ def lookup_tables(weights: Floats) -> tuple[Floats, Indices]:
 
 
 @jitted
-def locate(shares: Floats, guide: Indices, u: float) -> int:
+def locate(shares: Floats, guide: Indices, u: float) -> Any:
     """The first outcome whose cumulative share exceeds u, for u in [0, 1)."""
-    outcome: int = unsigned(guide[unsigned(int(u * len(guide)))])
+    outcome = unsigned(guide[unsigned(int(u * len(guide)))])
     outcome += unsigned(u >= shares[outcome])  # the likely step, without a branch
     while u >= shares[outcome]:
         outcome += unsigned(1)

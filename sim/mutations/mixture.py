@@ -112,7 +112,7 @@ def _total(sequence: Any) -> float:
 
 @functools.lru_cache(maxsize=2)
 def _head(sequence: Any, first: int) -> Floats:
-    weights = np.asarray(sequence.terms(first - 1)) / _total(sequence)
+    weights = np.asarray(sequence.terms(first - 1) / _total(sequence))
     if weights.min() < 0:
         raise ValueError(f"the weights of RandomRate must be at least 0, unlike {brief(sequence)}")
     return weights

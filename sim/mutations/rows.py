@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.native.bridge import Callbacks
 from sim.native.intrinsics import call, reinterpret
-from sim.native.jit import Floats, jitted, scratch, unsigned
+from sim.native.jit import Floats, jitted, scratch, signed, unsigned
 
 Tables = tuple[Any, ...]  # arrays with one row for each fitness
 
@@ -31,7 +31,7 @@ def row_for(rows: Rows, level: float) -> int:
         return int(level) - rows.lowest
     mixed = unsigned(reinterpret(level))
     mixed = (mixed ^ (mixed >> unsigned(32))) * _SPREAD
-    row = np.int64(mixed >> unsigned(40)) % len(rows.held)
+    row = signed(mixed >> unsigned(40)) % len(rows.held)
     if rows.held[row] != level:
         call(rows.load, row)
         rows.held[row] = level

@@ -31,6 +31,8 @@ _CACHE_LINE = 128
 
 # An unsigned index spares numba's test for a negative one.
 unsigned: Callable[[Any], Any] = np.uint64
+# numba compiles a callee once more for each integer literal that it is passed, unless it is wrapped in this.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 
 def jitted(function: Function) -> Function:
@@ -52,7 +54,7 @@ def operation(declaration: Function) -> Function:
     def select(part: Any, *arguments: Any) -> Any:
         return getattr(part.instance_class, declaration.__name__)
 
-    overload(declaration, jit_options=_OPTIONS, strict=False)(select)
+    overload(declaration, jit_options=_INLINED, strict=False)(select)
     return declaration
 
 

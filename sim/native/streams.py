@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.native.intrinsics import reinterpret
-from sim.native.jit import Floats, jitted, jitted_apart, scratch, unsigned
+from sim.native.jit import Floats, jitted, jitted_apart, scratch, signed, unsigned
 
 Words = NDArray[np.uint64]
 
@@ -36,7 +36,7 @@ def new_stream() -> Stream:
 
 def seed_words(seed: int) -> Words:
     """The two words from which the streams of all runs derive."""
-    return np.random.SeedSequence(seed, spawn_key=(0,)).generate_state(2, np.uint64)
+    return np.asarray(np.random.SeedSequence(seed, spawn_key=(0,)).generate_state(2, np.uint64), np.uint64)
 
 
 @jitted
@@ -63,7 +63,7 @@ def word(stream: Stream) -> Any:
 @jitted
 def uniform(stream: Stream) -> float:
     """Uniform on [0, 1)."""
-    return float(np.int64(word(stream) >> unsigned(11))) * 2.0**-53
+    return float(signed(word(stream) >> unsigned(11))) * 2.0**-53
 
 
 @jitted
@@ -75,10 +75,10 @@ def below(stream: Stream, bound: int) -> int:
 @jitted
 def exponential(stream: Stream) -> float:
     """Exponential with mean 1. It never exceeds 44."""
-    left = np.int64(stream.state[_POOLED]) - 1
+    left = signed(stream.state[_POOLED]) - 1
     if left < 0:
         fill_exponential(stream, stream.pool, len(stream.pool), 1.0)
-        left = np.int64(len(stream.pool) - 1)
+        left = signed(len(stream.pool) - 1)
     stream.state[_POOLED] = left
     return float(stream.pool[unsigned(left)])
 
@@ -99,7 +99,7 @@ def _minus_log(random_word: Any) -> float:
 
     With u = m 2^e and m within a factor √2 of 1, ln m = 2 artanh s for s = (m - 1)/(m + 1), and |s| < 0.172.
     """
-    bits = reinterpret(float(np.int64(random_word >> unsigned(1)) | 1))
+    bits = reinterpret(float(signed(random_word >> unsigned(1)) | 1))
     exponent = (bits - _ROOT_HALF) >> 52
     m = reinterpret(bits - (exponent << 52))
     s = (m - 1.0) / (m + 1.0)

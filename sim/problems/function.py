@@ -73,7 +73,7 @@ class NeedsPython(Exception):
     """The compiled function raised, or gave a value that a float does not hold."""
 
 
-def interpreted(problem: Function) -> Function:
+def interpreted(problem: Any) -> Function:
     """The same problem in a form that numba does not take."""
     return Function(problem.n, functools.partial(problem.callable), problem.best_fitness)
 

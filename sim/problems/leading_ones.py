@@ -9,7 +9,7 @@ import numpy as np
 from sim.mutations.block import Block
 from sim.mutations.models import Move
 from sim.native.intrinsics import choose
-from sim.native.jit import Bits, Indices, Integers, jitted, scratch, unsigned
+from sim.native.jit import Bits, Indices, Integers, jitted, scratch, signed, unsigned
 from sim.problems.interface import ProblemModel, Standing
 from theory.descriptions import LeadingOnes
 
@@ -28,12 +28,12 @@ class Prefix(NamedTuple):
     length: Integers
 
     def begin(self, bits: Bits) -> Standing:
-        length = _first_zero(bits, np.int64(0))
+        length = _first_zero(bits, signed(0))
         self.length[_PARENT] = self.length[_LEADER] = length
         return float(length), float(length), length >= self.goal
 
     def challenge(self, bits: Bits, flips: Indices, leader: Indices) -> float:
-        length = min(self.length[_PARENT], np.int64(flips[0]))
+        length = min(self.length[_PARENT], signed(flips[0]))
         if flips[0] == self.length[_PARENT]:
             for bit in flips:
                 bits[bit] ^= 1
@@ -56,7 +56,7 @@ class Prefix(NamedTuple):
             bit, birth = block.position[k], block.birth[k]
             lowest = choose(birth != previous, bit, lowest)
             if lowest == first_zero:
-                return int(np.int64(k))
+                return signed(k)
             bits[bit] ^= lowest > first_zero
             previous = birth
         return count

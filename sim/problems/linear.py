@@ -15,7 +15,7 @@ from sim.mutations.block import Block
 from sim.mutations.models import Move
 from sim.native.bridge import Callbacks
 from sim.native.intrinsics import call, choose
-from sim.native.jit import Bits, Floats, Indices, jitted, scratch, unsigned
+from sim.native.jit import Bits, Floats, Indices, jitted, scratch, signed, unsigned
 from sim.problems.interface import ProblemModel, Standing, first_of_offspring
 from theory.arithmetic import FLOATS
 from theory.descriptions import Linear
@@ -83,7 +83,7 @@ class WeightedSum(NamedTuple):
             gain += self.most_gain[bit, bits[bit]]
             complete = block.birth[k] != block.birth[k + unsigned(1)]
             if gain >= choose(complete, 0.0, np.inf):
-                return first_of_offspring(block, np.int64(k), start)
+                return first_of_offspring(block, signed(k), start)
             gain = choose(complete, 0.0, gain)
         return count
 

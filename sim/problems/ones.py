@@ -9,7 +9,7 @@ import numpy as np
 from sim.mutations.block import Block
 from sim.mutations.models import Move
 from sim.native.intrinsics import choose
-from sim.native.jit import Bits, Floats, Indices, Integers, jitted, scratch, unsigned
+from sim.native.jit import Bits, Floats, Indices, Integers, jitted, scratch, signed, unsigned
 from sim.problems.interface import ProblemModel, Standing, first_of_offspring
 from theory.arithmetic import FLOATS
 from theory.descriptions import OnesProblem
@@ -22,7 +22,7 @@ _NO_LEVEL = 2**40
 def _gain(bits: Bits, flips: Indices) -> int:
     gain = 0
     for bit in flips:
-        gain += 1 - 2 * np.int64(bits[bit])
+        gain += 1 - 2 * signed(bits[bit])
     return gain
 
 
@@ -44,7 +44,7 @@ class OnesCount(NamedTuple):
     def begin(self, bits: Bits) -> Standing:
         ones = 0
         for k in range(len(bits)):
-            ones += np.int64(bits[k])
+            ones += signed(bits[k])
         return _settle(self, ones)
 
     def challenge(self, bits: Bits, flips: Indices, leader: Indices) -> float:
@@ -59,11 +59,11 @@ class OnesCount(NamedTuple):
         parent = ones = self.state[_ONES]
         own = self.level[parent]
         for k in range(unsigned(start), unsigned(count)):
-            ones += 1 - 2 * np.int64(bits[block.position[k]])
+            ones += 1 - 2 * signed(bits[block.position[k]])
             complete = block.birth[k] != block.birth[k + unsigned(1)]
             level = self.level[unsigned(ones)]
             if level >= choose(complete, own, _NO_LEVEL):
-                first = first_of_offspring(block, np.int64(k), start)
+                first = first_of_offspring(block, signed(k), start)
                 if level > own:
                     return first
                 for tied in range(unsigned(first), k + unsigned(1)):
