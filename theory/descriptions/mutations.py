@@ -187,6 +187,8 @@ class RandomRate(RateMixture):
             raise ValueError(
                 f"weights must be a list, a dict or a sequence such as RateSequence(1/i**2), not {brief(weights)}"
             )
+        if hasattr(weights, "is_summable") and weights.is_summable() is False:
+            raise ValueError(f"the weights of RandomRate must be summable, and {brief(weights)} is not")
         self._set(weights=weights)
         if isinstance(weights, Table) and weights.free_symbols == {symbols.i}:
             self.mixture(FLOATS, 1)

@@ -5,7 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 import sympy
+from flint import fmpq
 
+from theory.formulas.pointwise import expression_at
+from theory.sequences.growth import Undecided, eventual_form
+from theory.sequences.landmarks import breaks
 from theory.symbols import i
 
 _MOST_DEGREE = 6
@@ -25,6 +29,10 @@ def is_small_rational_function(formula: sympy.Expr) -> bool:
 
 @functools.lru_cache(maxsize=256)
 def _candidate(formula: sympy.Expr) -> sympy.Expr | None:
+    if not formula.has(i):
+        return formula if formula == 0 else None
+    if formula.has(sympy.Piecewise, sympy.Min, sympy.Max):
+        return _with_early_exceptions(formula)
     if formula.is_Add and None not in (parts := [_candidate(term) for term in formula.args]):
         return sympy.Add(*parts)
     factor, varying = formula.as_independent(i, as_Add=False)
@@ -52,6 +60,17 @@ def _candidate(formula: sympy.Expr) -> sympy.Expr | None:
     for coefficient in reversed(sympy.Poly(rational, i).all_coeffs()):
         total, moment = total + coefficient * moment.subs(x, ratio), sympy.cancel(x * moment.diff(x))
     return factor * total
+
+
+def _with_early_exceptions(formula: sympy.Expr) -> sympy.Expr | None:
+    if (points := breaks(formula)) is None or (last := max(points, default=0) + 1) > _LARGEST_NUMBER:
+        return None
+    try:
+        smooth = eventual_form(formula)
+        early = [expression_at(formula - smooth, {i: fmpq(k)}) for k in range(1, last + 1)]
+    except (Undecided, ValueError):
+        return None
+    return None if (total := _candidate(smooth)) is None else total + sum(early)
 
 
 def _has_rational_poles(formula: sympy.Expr) -> bool:

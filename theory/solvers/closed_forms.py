@@ -12,6 +12,7 @@ from theory.arithmetic import EXPRESSIONS, FLOATS, Arithmetic, Scalar
 from theory.descriptions import BitFlip, KBits, OneBit, Task
 from theory.errors import OutOfReach
 from theory.formulas import evaluate
+from theory.sequences.closed_forms import is_small_rational_function
 from theory.solvers.base import Solver
 from theory.solvers.first_flips import first_flip_chances
 from theory.solvers.flips import one_flip_chance, rate_mixture
@@ -108,8 +109,14 @@ def partial_sum_formula(term: sympy.Expr) -> sympy.Expr:
     exponents = [power.exp for power in term.atoms(sympy.Pow) if power.exp.is_number]
     if sympy.count_ops(term) > _MOST_OPERATIONS or any(abs(exponent) > _HIGHEST_DEGREE // 2 for exponent in exponents):
         raise OutOfReach(_NO_FORM)
-    parts = sympy.Add.make_args(term.xreplace({symbols.n: _LENGTH, symbols.i: _LEVEL}))
-    return sympy.Add(*(_sum(part, _BIT) for part in parts)).xreplace({_LENGTH: symbols.n, _BIT: symbols.i})
+    term = term.xreplace({symbols.n: _LENGTH, symbols.i: _LEVEL})
+    if not term.is_rational_function(_LEVEL):
+        total = sympy.Add(*(_sum(part, _BIT) for part in sympy.Add.make_args(sympy.expand_mul(term, deep=False))))
+    elif not is_small_rational_function(term.xreplace({_LEVEL: symbols.i})):
+        raise OutOfReach(_NO_FORM)
+    elif (total := gosper_sum(term, (_LEVEL, 1, _BIT))) is None:
+        raise OutOfReach(_NO_FORM)
+    return total.xreplace({_LENGTH: symbols.n, _BIT: symbols.i})
 
 
 def closed_form(task: Task, term: Callable[[Any], Any], count: sympy.Expr = symbols.n) -> sympy.Expr:

@@ -115,9 +115,9 @@ class _KernelSums:
     def __init__(self, weights: Sequence, flips: int) -> None:
         self._weights, self._flips, self._total = weights, flips, _total(weights)
         self._orders = accuracy_bits() // _TAYLOR_GAP
-        self._octave, self._octave_series, self._series = map(
-            functools.cache, (self._make_octave, self._make_octave_series, self._make_series)
-        )
+        self._octave = functools.cache(self._make_octave)
+        self._octave_series = functools.cache(self._make_octave_series)
+        self._series = functools.cache(self._make_series)
 
     def _make_octave(self, power: int) -> tuple[list[arb], list[arb], arb]:
         """Factors c and exponents h, with the kernel as c exp(h (i - 1)); and the sum of the factors."""

@@ -12,7 +12,7 @@ import numpy as np
 from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar
 from theory.arithmetic.precision import chances_via_balls
 from theory.chains import Chain, best_of
-from theory.descriptions import KBits, OneBit, Task
+from theory.descriptions import KBits, OneBit, RandomRate, Task
 from theory.errors import check_limit
 from theory.solvers.base import ChainSolver
 from theory.solvers.flips import is_blind, is_finite_mixture, one_flip_chance, rate_mixture, with_zero_rule
@@ -20,7 +20,7 @@ from theory.solvers.leading_ones import level_chain, level_count
 
 
 def applies(task: Task) -> bool:
-    return is_finite_mixture(task) or (is_blind(task) and isinstance(task.mutation, KBits | OneBit))
+    return is_finite_mixture(task) or (is_blind(task) and isinstance(task.mutation, KBits | OneBit | RandomRate))
 
 
 def _pattern_chances(arithmetic: Arithmetic, task: Task, f: int, size: int) -> Array:

@@ -1,0 +1,238 @@
+"""Mutations with the same runtime distribution on LeadingOnes (Doerr, Doerr and Kötzing, Lemmas 22 and 24).
+
+From a uniform start, that distribution depends only on the chances r_i that bit i is the first flipped bit.
+`OneBit(r)` has these chances, and so has `BitFlip(q)` with q_i = r_i/(1 - r_1 - ... - r_(i-1)). On other
+problems the three differ.
+"""
+
+from typing import Any, TypeGuard
+
+import numpy as np
+import sympy
+
+from theory import symbols
+from theory.arithmetic import FLOATS, RATIONALS, Arithmetic, Array
+from theory.descriptions import EA, BitFlip, KBits, LeadingOnes, Masks, OneBit, RandomRate, Table, Task
+from theory.descriptions.base import brief
+from theory.descriptions.mutations import Mutation
+from theory.descriptions.rates import RateLike, variables
+from theory.errors import Imprecise, OutOfReach
+from theory.formulas import as_formula, as_integer
+from theory.sequences import RateSequence, Sequence
+from theory.solvers.closed_forms import first_flip_formula, partial_sum_formula
+from theory.solvers.first_flips import first_flip_chances
+from theory.solvers.leading_ones import LeadingOnesSolver
+from theory.transforms.equivalent_sequences import FirstFlips, FlipRates, MixedFirstFlips
+from theory.transforms.forms import (
+    LONGEST_EXACT_LIST,
+    keeping_form,
+    simplified,
+    tabulated,
+    tails,
+    transformed_table,
+)
+
+_MOST_RATES_IN_A_FORMULA = 20
+_TRIED_LENGTHS = (7, 30)
+_NUMBERS = {symbols.n, symbols.i, symbols.f}
+
+
+def to_rls(mutation: Any, n: int | None = None) -> Any:
+    """The one-bit mutation with the same runtime distribution on LeadingOnes, at every length.
+
+    It takes an algorithm, a mutation, or the rates of `BitFlip`, and returns the same kind of thing. Where the
+    rates depend on the length and have no closed form, give `n` to get a table for that length.
+
+    >>> from theory import EA
+    >>> to_rls([1 / 2, 1 / 3, 1 / 4]), to_rls(EA("1/(i + 1)"))
+    ([1/2, 1/6, 1/12], RLS(1/(i*(i + 1))))
+    >>> to_rls(KBits(2), n=4)
+    OneBit(Table([1/2, 1/3, 1/6, 0]))
+    """
+    return keeping_form(mutation, BitFlip, lambda given: _as_one_bit(given, n))
+
+
+def to_bitflip(mutation: Any, n: int | None = None) -> Any:
+    """The independent bit flips with the same runtime distribution on LeadingOnes. It undoes `to_rls`.
+
+    It takes an algorithm, a mutation, or the rates of `OneBit`, and returns the same kind of thing.
+
+    >>> from theory import RLS
+    >>> to_bitflip([1 / 2, 1 / 6, 1 / 12]), to_bitflip(RLS())
+    ([1/2, 1/3, 1/4], EA(1/(-i + n + 1)))
+    """
+    return keeping_form(mutation, OneBit, lambda given: _as_bitflip(given, n))
+
+
+def _as_one_bit(mutation: Mutation, n: int | None) -> OneBit:
+    return mutation if n is None and isinstance(mutation, OneBit) else OneBit(_first_flips(mutation, n))
+
+
+def _as_bitflip(mutation: Mutation, n: int | None) -> BitFlip:
+    if n is None and isinstance(mutation, BitFlip) and mutation.zero == "keep":
+        return mutation
+    if n is None and isinstance(mutation, KBits) and "f" not in mutation.variables:
+        return BitFlip(sympy.Min(1, mutation.k / (symbols.n - symbols.i + 1), evaluate=False))
+    rates = _first_flips(mutation, n)
+    # Rates that know the fitness spend all of their chance on the one bit that counts.
+    return BitFlip(rates if "f" in variables(rates) else _flip_rates(rates))
+
+
+def _own_length(mutation: Mutation) -> int | None:
+    if isinstance(mutation, Masks):
+        return mutation.length
+    rate = mutation.k if isinstance(mutation, KBits) else getattr(mutation, "rate", None)
+    return len(rate) if isinstance(rate, Table) else None
+
+
+def _first_flips(mutation: Mutation, n: int | None) -> RateLike:
+    if n is not None or (n := _own_length(mutation)) is not None:
+        table = _first_flip_table(mutation, as_integer(n, "n", 1))
+        if "f" in mutation.variables and mutation.free_symbols <= _NUMBERS and _float_total(table) > 1 + 1e-12:
+            raise ValueError(
+                f"{brief(mutation)} uses the fitness to do better than any fixed rates can: "
+                "its chances of progress sum to more than 1"
+            )
+        return table
+    if isinstance(mutation, RandomRate):
+        return _mixture_formula(mutation) if mutation.is_finite else MixedFirstFlips(mutation.weights)
+    rate = getattr(mutation, "rate", None)
+    if "f" in mutation.variables:
+        if (closed := _closed_first_flips(mutation)) is None:
+            raise _needs_length(mutation)
+        # These chances may sum to more than 1, so each is offered only at the fitness that uses it.
+        return sympy.Piecewise((closed, sympy.Eq(symbols.i, symbols.f + 1)), (0, True))
+    if isinstance(mutation, OneBit):
+        return rate
+    keeps = isinstance(mutation, BitFlip) and mutation.zero == "keep"
+    if keeps and isinstance(rate, FlipRates):
+        return rate.sequence
+    if keeps and isinstance(rate, Sequence):
+        flips = FirstFlips(rate)
+        closed = _closed_first_flips(BitFlip(rate.expression)) if _is_plain(rate) else None
+        return flips if closed is None else RateSequence(closed)
+    if (closed := _closed_first_flips(mutation)) is not None:
+        return closed
+    if keeps and mutation.free_symbols <= {symbols.i}:
+        return FirstFlips(RateSequence(rate))
+    raise _needs_length(mutation)
+
+
+def _float_total(table: Table) -> float:
+    return float(table.values(FLOATS, n=None, i=np.arange(1, len(table) + 1), f=None).sum())
+
+
+def _is_plain(rate: Any) -> TypeGuard[RateSequence]:
+    return isinstance(rate, RateSequence) and rate.total is None
+
+
+def _needs_length(given: Any) -> OutOfReach:
+    return OutOfReach(f"the rates for {brief(given)} have no closed form; pass n= to get a table for one length")
+
+
+def _first_flip_table(mutation: Mutation, n: int) -> Table:
+    task = Task.create(EA(mutation), LeadingOnes(n))
+    is_symbolic = bool(mutation.free_symbols - _NUMBERS)
+    given = mutation.weights if isinstance(mutation, RandomRate) else getattr(mutation, "rate", None)
+    if is_symbolic or (n <= LONGEST_EXACT_LIST and not isinstance(given, Sequence)):
+        try:
+            return tabulated(lambda arithmetic: _short(arithmetic, task), exact=True)
+        except OutOfReach:
+            if is_symbolic:
+                raise
+    table = tabulated(LeadingOnesSolver(task).rates, exact=False)
+    try:
+        LeadingOnesSolver(task).passable_rates(FLOATS)
+    except Imprecise:
+        raise OutOfReach(f"some rates for {brief(mutation)} are below the range of floats; use a smaller n") from None
+    return table
+
+
+def _short(arithmetic: Arithmetic, task: Task) -> Array:
+    """Long tables of irrational numbers are of no use, and sympy is slow on them."""
+    if arithmetic is not RATIONALS and task.n > 30 and not task.mutation.free_symbols - _NUMBERS:
+        raise OutOfReach("too long for exact irrational numbers")
+    return first_flip_chances(arithmetic, task, task.n)
+
+
+def _as_rate_formula(formula: sympy.Expr) -> sympy.Expr | None:
+    try:
+        return as_formula(simplified(formula))
+    except ValueError:
+        return None
+
+
+def _closed_first_flips(mutation: Mutation) -> sympy.Expr | None:
+    if isinstance(mutation, BitFlip) and mutation.zero == "keep" and mutation.rate == 1:
+        return _first_power(sympy.S.One)
+    try:
+        formula = first_flip_formula(Task.create(EA(mutation), LeadingOnes(symbols.n)))
+    except OutOfReach:
+        return None
+    return _as_rate_formula(formula)
+
+
+def _first_power(p: sympy.Expr) -> sympy.Expr:
+    i = symbols.i
+    return sympy.Piecewise((1, i <= 1), (0, True)) if p == 1 else p * (1 - p) ** (i - 1)
+
+
+def _mixture_formula(mutation: RandomRate) -> sympy.Expr:
+    weights = mutation.weights
+    if len(weights) > _MOST_RATES_IN_A_FORMULA:
+        raise _needs_length(mutation)
+    if isinstance(weights, Table):
+        weights = [(sympy.Rational(1, j), weight) for j, weight in enumerate(weights.exact(), 1)]
+    total = sum(weight for _, weight in weights)
+    return sympy.Add(*(weight / total * _first_power(p) for p, weight in weights))
+
+
+def _flip_rates(rates: RateLike) -> RateLike:
+    if isinstance(rates, Table):
+        return transformed_table(rates, _flip_rate_list)
+    if isinstance(rates, FirstFlips):
+        return rates.sequence
+    if isinstance(rates, Sequence):
+        general = FlipRates(rates)
+        closed = _closed_flip_rates(rates.expression) if _is_plain(rates) else None
+        return general if closed is None else RateSequence(closed)
+    if rates == 0:
+        return rates
+    if (closed := _closed_flip_rates(rates)) is not None:
+        return closed
+    if rates.free_symbols <= {symbols.i}:
+        return FlipRates(RateSequence(rates))
+    raise _needs_length(rates)
+
+
+def _closed_flip_rates(rates: sympy.Expr) -> sympy.Expr | None:
+    try:
+        before = partial_sum_formula(rates).xreplace({symbols.i: symbols.i - 1})
+    except OutOfReach:
+        return None
+    # As q = 1/((1 - before)/r), powers that share a base cancel term by term.
+    inverse = sympy.Add(*(simplified(term / rates) for term in sympy.Add.make_args(simplified(1 - before))))
+    if (closed := _as_rate_formula(1 / inverse)) is None or rates.free_symbols - _NUMBERS:
+        return closed
+    # After a certain flip the quotient is 0/0, and cancelling may have made it anything.
+    lengths = [length for length in _TRIED_LENGTHS if _is_valid(OneBit(rates), length)]
+    candidates = (closed, sympy.Min(1, closed, evaluate=False))
+    return next((q for q in candidates if all(_is_valid(BitFlip(q), length) for length in lengths)), None)
+
+
+def _is_valid(mutation: Mutation, n: int) -> bool:
+    try:
+        first_flip_chances(FLOATS, Task.create(EA(mutation), LeadingOnes(n)), n)
+    except ValueError:
+        return False
+    return True
+
+
+def _flip_rate_list(arithmetic: Arithmetic, rates: Array) -> Array:
+    left = tails(arithmetic, rates)
+    spare = 1 - left[:1]
+    if arithmetic.is_negative(spare + arithmetic.number(1) / 10**12)[0]:
+        raise ValueError("one-bit rates must sum to at most 1")
+    if not arithmetic.is_negative(spare)[0]:
+        left = left + spare
+    return np.asarray(rates / np.where(arithmetic.is_zero(rates), arithmetic.full(1, 1), left))

@@ -1,0 +1,86 @@
+"""The forms in which rates come. A transformation hands back the form that it was given."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import sympy
+
+from theory import symbols
+from theory.arithmetic import EXPRESSIONS, FLOATS, RATIONALS, Arithmetic, Array, NotRational, RationalFunctions
+from theory.descriptions import EA, BitFlip, OneBit, Table, parse
+from theory.descriptions.base import brief
+from theory.descriptions.mutations import Mutation
+from theory.descriptions.rates import RateLike
+from theory.descriptions.tables import as_rate
+from theory.errors import OutOfReach
+from theory.sequences import RateSequence, Sequence
+
+LONGEST_EXACT_LIST = 1000
+
+
+def keeping_form(given: Any, bare: type[BitFlip | OneBit], transform: Callable[[Any], BitFlip | OneBit]) -> Any:
+    """Apply a map of mutations to an algorithm, a mutation or a rate. A rate stands for `bare(rate)`."""
+    given = parse(given) if isinstance(given, str) else given
+    if isinstance(given, EA):
+        if given != EA(given.mutation):
+            raise ValueError(f"rates carry over only for one parent and one offspring, not for {brief(given)}")
+        return dataclasses.replace(given, mutation=transform(given.mutation))
+    if isinstance(given, Mutation):
+        return transform(given)
+    rate = transform(bare(as_rate(given))).rate
+    if not isinstance(rate, Table) or isinstance(given, Table):
+        return rate
+    is_array = isinstance(rate.entries, np.ndarray)
+    return np.array(rate.entries) if is_array else list(rate.entries)
+
+
+def as_sequence(rate: RateLike, purpose: str) -> Sequence:
+    if isinstance(rate, Sequence):
+        return rate
+    if isinstance(rate, Table) or rate.free_symbols - {symbols.i}:
+        raise ValueError(f"{purpose} needs an infinite sequence or a formula in i alone, not {brief(rate)}")
+    return RateSequence(rate)
+
+
+def tabulated(compute: Callable[[Arithmetic], Array], exact: bool) -> Table:
+    """The values in floats, or in the simplest exact arithmetic that holds them."""
+    if not exact:
+        with np.errstate(all="ignore"):
+            return Table(np.array(compute(FLOATS), float))
+    for arithmetic in (RATIONALS, RationalFunctions()):
+        try:
+            return Table([arithmetic.to_sympy(value) for value in compute(arithmetic)])
+        except NotRational:
+            continue
+        except OutOfReach:
+            if arithmetic is RATIONALS:
+                raise
+    return Table(list(compute(EXPRESSIONS)))
+
+
+def transformed_table(table: Table, transform: Callable[[Arithmetic, Array], Array]) -> Table:
+    """Apply a map of arrays to a table by position."""
+    if table.by != symbols.i:
+        raise ValueError(f"this takes rates by position, not by fitness: {brief(table)}")
+
+    def compute(arithmetic: Arithmetic) -> Array:
+        values = table.values(arithmetic, n=None, i=np.arange(1, len(table) + 1), f=None)
+        if (negative := arithmetic.is_negative(values)).any():
+            raise ValueError(f"rates must be at least 0, but entry {np.argmax(negative) + 1} is not")
+        return transform(arithmetic, values)
+
+    exact = len(table) <= LONGEST_EXACT_LIST or table.free_symbols != {symbols.i}
+    return tabulated(compute, exact)
+
+
+def tails(arithmetic: Arithmetic, values: Array) -> Array:
+    return arithmetic.running_sum(values[::-1])[::-1]
+
+
+def simplified(formula: sympy.Expr) -> sympy.Expr:
+    """The shortest of a few cheap rewritings."""
+    factored = sympy.factor(formula)
+    merged = sympy.powsimp(sympy.powdenest(factored, force=True), force=True)
+    return min((factored, merged, formula), key=sympy.count_ops)
