@@ -2,6 +2,7 @@
 
 from theory.descriptions.algorithms import EA, RLS, Algorithm
 from theory.descriptions.base import Description
+from theory.descriptions.holes import Free, UpTo
 from theory.descriptions.length_distributions import Geometric, Lengths, TruncatedGeometric
 from theory.descriptions.lengths import LengthDistribution, Profile
 from theory.descriptions.mutations import BitFlip, HeavyTailed, KBits, Masks, Mutation, OneBit, RandomRate
@@ -28,6 +29,7 @@ __all__ = [
     "Algorithm",
     "BitFlip",
     "Description",
+    "Free",
     "Function",
     "Geometric",
     "HeavyTailed",
@@ -52,6 +54,7 @@ __all__ = [
     "Task",
     "TruncatedGeometric",
     "Unitation",
+    "UpTo",
     "parse",
     "probabilities",
     "rate_values",

@@ -11,6 +11,7 @@ import sympy
 from theory import symbols
 from theory.arithmetic import FLOATS, Arithmetic, Array
 from theory.descriptions.base import Description
+from theory.descriptions.holes import UpTo
 from theory.formulas import as_formula, as_integer
 
 Length: TypeAlias = Any
@@ -119,7 +120,7 @@ class Profile(Description, abstract=True):
 
 
 def as_length(length: Length) -> Length:
-    if isinstance(length, LengthDistribution | Profile):
+    if isinstance(length, LengthDistribution | Profile | UpTo):
         return length
     if isinstance(length, Mapping) or hasattr(length, "support"):
         raise TypeError("for a random length, wrap the dict or the scipy distribution in Lengths(...)")

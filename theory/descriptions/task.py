@@ -9,13 +9,14 @@ import numpy as np
 import sympy
 
 from theory import symbols
-from theory.arithmetic import Array
+from theory.arithmetic import EXPRESSIONS, Array
 from theory.descriptions.algorithms import EA
 from theory.descriptions.base import brief
+from theory.descriptions.holes import refuse_holes
 from theory.descriptions.mutations import Masks, Mutation
 from theory.descriptions.parsing import parse
 from theory.descriptions.problems import Hidden, Problem, as_bits
-from theory.formulas import Formula, as_formula, as_fraction
+from theory.formulas import Formula, as_formula, as_fraction, constant
 
 UNITS = ("iterations", "evaluations")
 
@@ -40,12 +41,15 @@ class Task:
         start: Any = None,
         target: Formula | None = None,
         unit: str = "iterations",
+        with_holes: bool = False,
     ) -> Self:
         algorithm, problem = (parse(x) if isinstance(x, str) else x for x in (algorithm, problem))
         if not isinstance(algorithm, EA):
             raise TypeError(f"the algorithm must be one such as EA() or RLS(), not {brief(algorithm)}")
         if not isinstance(problem, Problem | Hidden):
             raise TypeError(f"the problem must be one such as OneMax(100), not {brief(problem)}")
+        if not with_holes:
+            refuse_holes(algorithm, problem)
         if unit not in UNITS:
             raise ValueError(f"unit must be 'iterations' or 'evaluations', not {unit!r}")
         if start is None:
@@ -56,10 +60,10 @@ class Task:
             raise ValueError(f"target must be a number or a formula in n, not {target}")
         inner, hidden_at = (problem.problem, problem.positions) if isinstance(problem, Hidden) else (problem, None)
         task = cls(algorithm, inner, hidden_at, start, target, unit)
-        task._check_lengths()
+        task.check_lengths()
         return task
 
-    def _check_lengths(self) -> None:
+    def check_lengths(self) -> None:
         mutation = self.mutation
         if self.hidden_at is not None and mutation.needs_whole_string:
             raise ValueError(f"{brief(mutation)} needs the length of the long string, which Hidden leaves open")
@@ -102,9 +106,7 @@ class Task:
         if self.target is None:
             goal = Fraction(self.problem.best_fitness)
         else:
-            target = self.target.xreplace({symbols.n: sympy.Integer(self.n)})
-            if not target.is_real:
-                raise ValueError(f"the target {self.target} is undefined at n = {self.n}")
+            target = constant(self.target, EXPRESSIONS, n=self.n)
             # Fitness values are fractions, so a close fraction stands for an irrational target.
             goal = as_fraction(target if target.is_Rational else target.evalf(60), "target")
             if goal > self.problem.best_fitness:

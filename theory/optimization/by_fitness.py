@@ -1,0 +1,170 @@
+"""One value for each fitness, by dynamic programming.
+
+Fitness never falls. So where it tells the whole state, the best choice at one fitness depends only on the
+optimal times from the better ones.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import sympy
+
+from theory.arithmetic import FLOATS, Array
+from theory.chains import Chain
+from theory.descriptions import KBits, LeadingOnes, LengthDistribution, OneBit, OneMax, OnesProblem, Table
+from theory.descriptions.holes import UpTo
+from theory.errors import check_limit
+from theory.optimization.by_position import CLOSED_FORM
+from theory.optimization.request import TOLERANCE, Request, Solution
+from theory.optimization.scalar import minimum_near, rate_at, rate_grid
+from theory.solvers.choose import choose
+from theory.solvers.first_flips import first_flip_chances
+from theory.solvers.flips import zero_rule
+from theory.solvers.ones_chain import ones_at_start
+from theory.symbols import f, n
+
+_METHOD = "dynamic programming"
+_STATES_PER_CALL = 64
+
+
+def solve(request: Request) -> Solution | None:
+    task, is_open = request.task, request.hole.among is None
+    if isinstance(task.mutation, OneBit) and is_open and task.algorithm.offspring == 1:
+        return flip_always(request)
+    if request.is_sum and is_open and zero_rule(task) == "keep":
+        return _on_leading_ones(request)
+    if task.problem.free_symbols:
+        request.needs_numbers()
+    if request.is_sum and not is_open and (request.is_fixed or not task.mutation.needs_whole_string):
+        return _portfolio_on_leading_ones(request)
+    if not request.is_fixed or not _fitness_is_state(request):
+        return None
+    if (
+        isinstance(task.problem, OneMax)
+        and is_open
+        and not isinstance(task.mutation, OneBit)
+        and zero_rule(task) == "keep"
+    ):
+        return _on_onemax(request)
+    return _portfolio_on_chain(request) if not is_open or isinstance(task.mutation, KBits) else _rates_on_chain(request)
+
+
+def flip_always(request: Request) -> Solution:
+    """With one offspring, an iteration without a flip only wastes time."""
+    if request.longest is None:
+        raise ValueError(f"no one-bit rate above 0 is valid at every length of {request.task.n}; take Free(i)")
+    return Solution(1 / sympy.sympify(request.longest), CLOSED_FORM, 0.0)
+
+
+def _on_leading_ones(request: Request) -> Solution | None:
+    """Each r_i is largest: p(1 - p)^f at p = 1/(f + 1), and C(n - f - 1, k - 1)/C(n, k) at k = floor(n/(f + 1))."""
+    task = request.task
+    has_flips = isinstance(task.mutation, KBits)
+    if has_flips and isinstance(task.n, LengthDistribution):
+        return None
+    filling = sympy.floor(n / (f + 1)) if has_flips else 1 / (f + 1)
+    if isinstance(task.n, LengthDistribution | UpTo | int):
+        return Solution(filling, CLOSED_FORM, 0.0)
+    last = task.n if task.target is None else sympy.ceiling(task.target.xreplace({n: task.n}))
+    k = filling.xreplace({n: task.n})
+    wait = sympy.binomial(task.n, k) / sympy.binomial(task.n - f - 1, k - 1) if has_flips else (f + 1) ** (f + 1) / f**f
+    return Solution(filling, CLOSED_FORM, 0.0, sympy.Sum(wait / 2, (f, 0, last - 1)))
+
+
+def _portfolio_on_leading_ones(request: Request) -> Solution:
+    choices, count = request.choices(), request.size()
+    check_limit("fitness values times values of among", count * len(choices), 3 * 10**7)
+    tasks = (request.task_of(request.fill(choice)).at_length(request.longest) for choice in choices)
+    with np.errstate(all="ignore"):
+        chances = np.array([first_flip_chances(FLOATS, task, count) for task in tasks])
+    return Solution(Table([choices[k] for k in chances.argmax(axis=0)], f), _METHOD, 0.0)
+
+
+def _on_onemax(request: Request) -> Solution:
+    task = request.task
+    has_flips, offspring = isinstance(task.mutation, KBits), float(task.algorithm.offspring)
+    if not has_flips:
+        request.needs_numbers()
+    check_limit("n for the best choice at each fitness", task.n, 20_000)
+    check_limit("offspring for the best choice at each fitness", task.algorithm.offspring, 10**9)
+    from theory.optimization.onemax_kernels import best_flips, best_rates
+
+    times, picks = np.zeros((2, task.n + 1))
+    least = task.n + 1 - request.size()
+    # Returning to Python lets Ctrl-C through.
+    for first in range(least, task.n + 1, _STATES_PER_CALL):
+        stop = min(first + _STATES_PER_CALL, task.n + 1)
+        if has_flips:
+            best_flips(times, picks, first, stop, offspring)
+        else:
+            best_rates(times, picks, first, stop, offspring, TOLERANCE / task.n)
+    picks = picks[least:][::-1]
+    value = None if request.is_exact or task.goal <= 0 else float(ones_at_start(FLOATS, task) @ times[::-1])
+    if has_flips:
+        return Solution(Table(picks.astype(int).tolist(), f), _METHOD, 0.0, value)
+    return Solution(
+        Table(1 / (1 + np.exp(-picks)), f), f"{_METHOD}, with branch and bound over all rates", TOLERANCE, value
+    )
+
+
+def _fitness_is_state(request: Request) -> bool:
+    task = request.task
+    if isinstance(task.problem, LeadingOnes):
+        return task.start_text == "uniform"
+    if not isinstance(task.problem, OnesProblem):
+        return False
+    check_limit("n for the best choice at each fitness", task.n, 20_000)
+    fitness = task.problem.by_ones()
+    below = fitness[fitness < task.goal]
+    return fitness.dtype != object and len(np.unique(below)) == len(below) and below.min(initial=0) >= 0
+
+
+def _chain(request: Request, filling: Any) -> Chain:
+    return choose(request.task_of(request.fill(filling)), keep_fitness=True).chain(FLOATS)
+
+
+def _time(chain: Chain, state: int, times: Array) -> float:
+    onward = chain.moves(slice(state, state + 1))[0, :state]
+    used = onward > 0
+    return float((1 + onward[used] @ times[:state][used]) / onward.sum())
+
+
+def _sweep(request: Request, chain: Chain, best_at: Callable[[int, Array], tuple[Any, float]], unused: Any) -> Table:
+    """From the goal outward. A fitness that no string has gets the value `unused`."""
+    check_limit("fitness values in a table", request.size(), 10**6)
+    table, times = [unused] * request.size(), np.zeros(len(chain))
+    with np.errstate(all="ignore"):
+        for state in range(1, len(chain)):
+            table[chain.fitness[state]], times[state] = best_at(state, times)
+    return Table(table, f)
+
+
+def _portfolio_on_chain(request: Request) -> Solution:
+    choices = request.choices()
+    check_limit("n times the number of choices (among= picks fewer)", request.task.n * len(choices), 10**5)
+    chains = [_chain(request, choice) for choice in choices]
+
+    def best_at(state: int, times: Array) -> tuple[Any, float]:
+        trials = [_time(chain, state, times) for chain in chains]
+        return choices[int(np.argmin(trials))], min(trials)
+
+    return Solution(_sweep(request, chains[0], best_at, choices[0]), _METHOD, 0.0)
+
+
+def _rates_on_chain(request: Request) -> Solution:
+    request.needs_numbers()
+    check_limit("n for a search at each fitness (among= reaches further)", request.task.n, 300)
+    grid = rate_grid(request)
+    chains = [_chain(request, rate_at(request, logit)) for logit in grid]
+
+    def best_at(state: int, times: Array) -> tuple[Any, float]:
+        def time_at(logit: float) -> float:
+            return _time(_chain(request, rate_at(request, logit)), state, times)
+
+        trials = np.array([_time(chain, state, times) for chain in chains])
+        logit, time = minimum_near(time_at, grid, trials, int(trials.argmin()))
+        return rate_at(request, logit), time
+
+    table = _sweep(request, chains[0], best_at, 1 / request.task.n)
+    return Solution(table, f"{_METHOD}, with a scan of the rates", None)

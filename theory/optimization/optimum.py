@@ -1,0 +1,177 @@
+"""What `optimize` returns."""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Callable
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import sympy
+
+from theory import symbols
+from theory.arithmetic import FLOATS, Array
+from theory.descriptions import EA, Algorithm, KBits, Mutation, RandomRate, Table, parse, rate_values
+from theory.descriptions.holes import UpTo
+from theory.errors import OutOfReach, check_limit
+from theory.formulas import constant
+from theory.optimization.iterated_log import Rival, best_iterated_log
+from theory.optimization.request import LONGEST_TABLE, Request, Solution
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_UNLISTED_CHANCE, _MOST_LISTED = 1e-12, 10**6
+
+
+class Optimum:
+    """The best filling of a hole.
+
+    `is_global` is true only with a proof, which `method` names. `gap` then bounds the share by which `value` may
+    exceed the least possible one: 0 for a closed form or an exhaustive search, and None for a local optimum.
+
+    >>> from theory import EA, Free, LeadingOnes, optimize
+    >>> from theory.symbols import i
+    >>> best = optimize(EA(Free(i)), LeadingOnes(4))
+    >>> best.rates.round(3), best.value, round(best.gain, 3)
+    (array([0.25 , 0.333, 0.5  , 1.   ]), 8.0, 1.62)
+    >>> round(best.regret([1 / 4, 1 / 4, 1 / 2, 1]), 3)
+    0.667
+    """
+
+    def __init__(self, request: Request, solve: Callable[[Request], Solution]) -> None:
+        self._request, self._solve, self._solution = request, solve, solve(request)
+        solution = self._solution
+        self.task = request.task
+        self.algorithm: Any = None if solution.filling is None else request.fill(solution.filling)
+        self.objective = "ratio" if isinstance(self.task.n, UpTo) else "mean"
+        self.unit = self.task.unit
+        self.method, self.gap, self.note = solution.method, solution.gap, solution.note
+        self.is_global = solution.gap is not None
+        self.value = self._value(solution.value)
+
+    def _value(self, generations: Any) -> Any:
+        if generations is None:
+            return self._request.value_of(self.algorithm)
+        offset, factor = self.task.clock
+        value = offset + factor * generations
+        if self._request.is_exact:
+            return value
+        number = float(constant(value, FLOATS) if isinstance(value, sympy.Expr) else value)
+        if math.isinf(number) and generations != math.inf:
+            raise OverflowError(
+                "the least runtime is past the range of floats; a symbol for the length gives a formula"
+            )
+        return number
+
+    @functools.cached_property
+    def rates(self) -> Any:
+        """What fills the hole.
+
+        A number for `Free()`, an array from i = 1 for `Free(i)` and from f = 0 for `Free(f)`, and a dict from rates
+        to chances for `RandomRate`. If the length has no bound, the array stops where longer strings have a chance
+        below 1e-12, or after 10^6 entries. Exact results hold a sympy formula or list instead.
+        """
+        request = self._request
+        if self._solution.formula is not None:
+            return self._solution.formula
+        mutation = self.algorithm.mutation
+        if isinstance(mutation, RandomRate):
+            pairs = sorted(mutation.weights, key=lambda pair: float(pair[0]) if pair[0].is_number else 0)
+            return dict(pairs) if request.is_exact else {float(rate): float(weight) for rate, weight in pairs}
+        filling = mutation._values()[0]
+        if request.is_exact:
+            return list(filling.exact()) if isinstance(filling, Table) else filling
+        keys = {request.by: self.keys} if request.by else {}
+        values = np.array(rate_values(filling, FLOATS, n=self.task.n if request.is_fixed else None, **keys))
+        values = np.rint(values).astype(int) if isinstance(mutation, KBits) else values
+        return values if request.by else values.item()
+
+    @property
+    def keys(self) -> Array:
+        """The position or the fitness of each entry of `rates`."""
+        request = self._request
+        if request.longest is None:
+            count = min(request.horizon(_UNLISTED_CHANCE), _MOST_LISTED)
+        else:
+            check_limit("rates in an array (`algorithm` holds their formula)", count := request.size(), LONGEST_TABLE)
+        return np.arange(count) + (request.by == "i")
+
+    @property
+    def baseline(self) -> EA:
+        """The textbook choice: rate 1/n or one flip, rate 1/N for `UpTo(N)`, and 1/(2 E[n]) for a random length."""
+        return self._request.textbook()
+
+    @functools.cached_property
+    def baseline_value(self) -> Any:
+        """The objective of `baseline`, or None if it is out of reach."""
+        try:
+            return self._request.value_of(self.baseline)
+        except (OutOfReach, OverflowError):
+            return None
+
+    @property
+    def gain(self) -> Any:
+        """`baseline_value`/`value`: how many times better than the textbook. None if either is missing or both infinite."""
+        if self.baseline_value is None or self.value == math.inf:
+            return None
+        return 1.0 if self.value == 0 else self.baseline_value / self.value
+
+    def regret(self, policy: Any) -> Any:
+        """How much the objective of your own policy exceeds `value`.
+
+        The policy is an algorithm, or whatever could fill the hole: a list (by fitness for `Free(f)`), a `Table`,
+        the path of a file, or a formula. One that goes beyond `among` may have a negative regret.
+        """
+        own = self._request.value_of(self.algorithm_of(policy))
+        if own == self.value:
+            return 0 * own if self._request.is_exact else 0.0
+        difference = own - self.value
+        return 0.0 if not self._request.is_exact and abs(difference) <= 1e-12 * min(own, self.value) else difference
+
+    def algorithm_of(self, policy: Any) -> EA:
+        """The algorithm that follows a policy, given as for `regret`."""
+        request = self._request
+        if isinstance(policy, str):
+            policy = policy if policy.lower().endswith((".csv", ".json", ".npy", ".txt", ".tsv")) else parse(policy)
+        is_listed = isinstance(policy, list | tuple | range) or (hasattr(policy, "__array__") and np.ndim(policy))
+        if isinstance(policy, str | PathLike) or (is_listed and request.by):
+            policy = Table(policy, request.hole.by or symbols.i)
+        if isinstance(policy, Mutation):
+            policy = dataclasses.replace(self.task.algorithm, mutation=policy)  # type: ignore[type-var]
+        algorithm = policy if isinstance(policy, Algorithm) else request.fill(policy)
+        return request.checked(algorithm)
+
+    def iterated_log(self) -> Rival:
+        """For rates by position under `UpTo(N)`: the best-tuned `IteratedLog` in the hole, with its worst ratio."""
+        request = self._request
+        if not isinstance(self.task.n, UpTo) or request.by != "i" or not isinstance(request.longest, int):
+            raise ValueError("the comparison with IteratedLog needs Free(i) and UpTo(N) with a number N")
+        return best_iterated_log(request)
+
+    def exact(self) -> Self:
+        """The same optimum with `value` and `rates` in sympy, where it is a closed form or a finite choice."""
+        return type(self)(dataclasses.replace(self._request, is_exact=True), self._solve)
+
+    def columns(self) -> dict[str, Array]:
+        """The rates as the columns of a table."""
+        if self._request.is_exact:
+            if self.task.problem.free_symbols:
+                raise ValueError("the rates are a formula in free symbols; give those values to save or draw them")
+            return type(self)(dataclasses.replace(self._request, is_exact=False), self._solve).columns()
+        if isinstance(self.rates, dict):
+            return {"rate": np.array(list(self.rates)), "weight": np.array(list(self.rates.values()))}
+        name = "k" if isinstance(self.task.mutation, KBits) else "rate"
+        return {self._request.by: self.keys, name: self.rates} if self._request.by else {name: np.array([self.rates])}
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the rates beside the textbook's. For one static value, draw the objective against it."""
+        from theory.optimization.plotting import draw
+
+        return draw(self, self._request, ax)
+
+    def __repr__(self) -> str:
+        kind = "global" if self.is_global else "local"
+        unit = "" if self.objective == "ratio" else f" {self.unit}"
+        return f"<{kind} optimum of {self.task}: {self.objective} {self.value}{unit}, by {self.method}>"

@@ -1,0 +1,117 @@
+"""Prove that no static rate beats a given one, by branch and bound on a chain.
+
+With x = p/(1 - p) and N = nλ bits drawn in a generation, (1 + x)^N times any chance of the chain is a polynomial
+in x without a negative coefficient, and so is log-convex in ln x. The mean is a sum over paths of products of
+such chances, each divided by a chance L of leaving a state. On an interval, put the chord of each log L in its
+place. The mean then falls, except at the ends, and becomes log-convex, so three values bound it from below.
+"""
+
+import heapq
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from theory.arithmetic import FLOATS, Array
+from theory.chains.elimination import eliminate
+from theory.descriptions import BitFlip
+from theory.errors import OutOfReach
+from theory.optimization.request import TOLERANCE, Request
+from theory.optimization.scalar import minimum_near, rate_at
+from theory.solvers.choose import choose
+
+_MOST_STATES, _MOST_RATES = 260, 600
+# A larger L only lowers the bound, and beside this one no move that underflows matters.
+_LEAST_LEAVING = 1e-200
+
+
+class _Moves(NamedTuple):
+    """Between the states that are not goals."""
+
+    start: Array
+    others: Array
+    to_goal: Array
+    leaving: Array
+
+    def mean(self, leaving: Array, survival: float = 1.0) -> float:
+        """The mean if states are left with the chances `leaving`, and the extra moves end the run."""
+        others, costs = survival * self.others, np.ones(len(leaving))
+        if np.triu(others).any():
+            exits = survival * self.to_goal + np.maximum(leaving - survival * self.leaving, 0)
+            return float(self.start @ eliminate(FLOATS, others, exits, costs[:, None])[:, 0])
+        from scipy.linalg import solve_triangular
+
+        return float(self.start @ solve_triangular(np.diag(leaving) - others, costs, lower=True, check_finite=False))
+
+
+def certify(request: Request, objective: Callable[[float], float], logit: float, value: float) -> float | None:
+    """The logit of the best rate, which may not be the one given, or None if the proof is out of reach."""
+    task = request.task
+    if not request.is_fixed or not isinstance(task.mutation, BitFlip) or task.mutation.zero != "keep":
+        return None
+    if value == 0:
+        return logit
+    try:
+        with np.errstate(all="ignore"):
+            if task.n >= _MOST_STATES or len(choose(request.task_of(request.fill(0.5))).chain(FLOATS)) > _MOST_STATES:
+                return None
+            return _Search(request, objective, logit, value).run()
+    except OutOfReach:
+        return None
+
+
+class _Search:
+    def __init__(self, request: Request, objective: Callable[[float], float], logit: float, value: float) -> None:
+        self.request, self.objective, self.logit, self.value = request, objective, logit, value
+        self.bits = request.task.n * request.task.algorithm.offspring
+
+    def _moves(self, logit: float) -> _Moves:
+        request = self.request
+        chain = choose(request.task_of(request.fill(rate_at(request, logit)))).chain(FLOATS)
+        matrix = chain.matrix()[1:]
+        others = matrix[:, 1:]
+        np.fill_diagonal(others, 0)
+        return _Moves(chain.start[1:], others, matrix[:, 0], matrix.sum(axis=1))
+
+    def _at(self, logit: float) -> tuple[Array, float]:
+        return self._record(self._moves(logit))
+
+    @staticmethod
+    def _record(moves: _Moves) -> tuple[Array, float]:
+        leaving = np.maximum(moves.leaving, _LEAST_LEAVING)
+        return np.log(leaving), moves.mean(leaving)
+
+    def _end(self, side: int) -> float | None:
+        """A logit past which no rate is better: a run there is one at the rate 0 or 1, until some bit differs."""
+        moves = self._moves(side * math.inf)
+        for distance in np.arange(math.log(self.bits) + 1, 35 if side > 0 else 700):
+            differs = self.bits * math.exp(-distance)
+            if moves.mean(differs + (1 - differs) * moves.leaving, 1 - differs) >= self.value * (1 - TOLERANCE):
+                return side * float(distance)
+        return None
+
+    def run(self) -> float | None:
+        low, high = self._end(-1), self._end(1)
+        if low is None or high is None:
+            return None
+        intervals = [(0.0, low, high, self._at(low), self._at(high))]
+        for _ in range(_MOST_RATES):
+            _, low, high, left, right = heapq.heappop(intervals)
+            middle = (low + high) / 2
+            moves = self._moves(middle)
+            centre = self._record(moves)
+            if centre[1] < self.value * (1 - TOLERANCE / 2):
+                grid, values = np.array([low, middle, high]), np.array([left[1], centre[1], right[1]])
+                self.logit, self.value = minimum_near(self.objective, grid, values, 1)
+            bend = self.bits * (np.logaddexp(0, [low, high]).mean() - np.logaddexp(0, middle))
+            bound = 0.0
+            if bend < 100:
+                lowered = moves.mean(np.exp((left[0] + right[0]) / 2 + bend))
+                bound = lowered * min(1, lowered / max(left[1], right[1]))
+            if not bound >= self.value * (1 - TOLERANCE):
+                heapq.heappush(intervals, (centre[1], low, middle, left, centre))
+                heapq.heappush(intervals, (centre[1], middle, high, centre, right))
+            if not intervals:
+                return self.logit
+        return None

@@ -1,0 +1,230 @@
+"""What is to be optimised, and what a method hands back."""
+
+import dataclasses
+import math
+import sys
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import sympy
+
+from theory import symbols
+from theory.arithmetic import FLOATS, Array
+from theory.descriptions import (
+    EA,
+    BitFlip,
+    Geometric,
+    Hidden,
+    KBits,
+    LeadingOnes,
+    LengthDistribution,
+    Needle,
+    OneBit,
+    Profile,
+    RandomRate,
+    Task,
+    TruncatedGeometric,
+)
+from theory.descriptions.base import brief
+from theory.descriptions.holes import Free, UpTo, holes_in, refuse_holes
+from theory.errors import OutOfReach, check_limit
+from theory.results import Runtime
+from theory.solvers.choose import choose
+
+# A search counts as global once it has proved that nothing is better by more than this share.
+TOLERANCE = 1e-9
+LONGEST_TABLE = 3 * 10**7
+
+
+@dataclass(frozen=True)
+class Solution:
+    filling: Any
+    """What goes into the hole."""
+    method: str
+    gap: float | None
+    """A proved bound on the share by which the value may exceed the best one, or None for a local optimum."""
+    value: Any = None
+    """In the task's generations. If None, it is computed from the filling."""
+    formula: sympy.Expr | None = None
+    """The rates, where the description language cannot spell them."""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    task: Task
+    hole: Free
+    is_exact: bool
+
+    @classmethod
+    def create(cls, algorithm: Any, problem: Any, **options: Any) -> Self:
+        task = Task.create(algorithm, problem, with_holes=True, **options)
+        holes = holes_in(task.algorithm)
+        if not holes:
+            raise ValueError(f"{brief(task.algorithm)} leaves nothing to optimise; write Free(), Free(i) or Free(f)")
+        if len(holes) > 1 or not isinstance(hole := holes[0], Free) or hole is not task.mutation._values()[0]:
+            raise ValueError("Free stands for the whole rate, k or weights of the mutation, as in EA(Free(i))")
+        if isinstance(task.n, Profile):
+            raise ValueError("optimize takes one length, a distribution or UpTo(N), not a list of lengths")
+        request = cls(task, hole, bool(task.problem.free_symbols))
+        if isinstance(task.n, UpTo):
+            request._check_adversary()
+        if not request.is_fixed and isinstance(task.n, LengthDistribution | UpTo):
+            request._check_blind_to_length()
+        return request
+
+    def _check_adversary(self) -> None:
+        if not self.is_sum or self.task.target is not None or self.task.unit != "iterations":
+            raise ValueError("UpTo needs LeadingOnes, one offspring, and the default start, target and unit")
+        if math.inf == self.task.n.N:
+            raise ValueError(
+                "with no bound on n there is no best sequence: each is beaten, for all large n, by another "
+                "(Doerr, Doerr and Kötzing, Theorem 30), which theory.improve constructs. Give UpTo a finite N"
+            )
+
+    def _check_blind_to_length(self) -> None:
+        if self.task.mutation.needs_whole_string and isinstance(self.task.n, UpTo):
+            raise ValueError(f"{brief(self.task.mutation)} needs the length, which UpTo keeps from the algorithm")
+        if symbols.n in self.hole.free_symbols:
+            raise ValueError(f"Free never sees an unknown length, so among cannot hold n, as {brief(self.hole)} does")
+
+    @property
+    def is_fixed(self) -> bool:
+        return isinstance(self.task.n, int)
+
+    @property
+    def is_sum(self) -> bool:
+        """Whether the mean is the sum of P(n >= i)/(2 r_i), as on LeadingOnes."""
+        task = self.task
+        return isinstance(task.problem, LeadingOnes) and task.start_text == "uniform" and task.algorithm.offspring == 1
+
+    @property
+    def longest(self) -> Any:
+        """The greatest possible length, or None if there is no greatest."""
+        n = self.task.n
+        return n.N if isinstance(n, UpTo) else n.largest if isinstance(n, LengthDistribution) else n
+
+    def size(self) -> int:
+        """How many values the hole takes: one for each position, or for each fitness from 0 that is below the goal."""
+        if self.longest is None:
+            raise OutOfReach(f"{brief(self.task.n)} has no greatest length; take a distribution that has one")
+        task = self.task.at_length(self.longest)
+        return (
+            int(task.positions.max() if task.hidden_at else task.n) if self.by == "i" else max(1, math.ceil(task.goal))
+        )
+
+    @property
+    def by(self) -> str:
+        return "" if self.hole.by is None else str(self.hole.by)
+
+    def horizon(self, chance: float) -> int:
+        """The greatest length, or for a long distribution a length that is exceeded with at most this chance."""
+        n, longest = self.task.n, self.longest
+        if not isinstance(n, LengthDistribution) or (longest is not None and longest <= 10**5):
+            return int(longest)
+        length = n.smallest
+        while n.sf(length) > chance and length <= LONGEST_TABLE:
+            length += 1 + length // 16
+        return int(min(length, longest or length))
+
+    def reach_chances(self, count: int) -> Array:
+        """P(n >= i) for i = 1..count."""
+        check_limit("positions in a table of rates", count, LONGEST_TABLE)
+        n = self.task.n
+        return n.at_least(FLOATS, np.arange(1, count + 1)) if isinstance(n, LengthDistribution) else np.ones(count)
+
+    def choices(self) -> list[sympy.Expr]:
+        """The values of `among`, checked. For `KBits` they are by default 1..n."""
+        if self.hole.among is None:
+            shortest = self.task.n if self.is_fixed else self.task.n.smallest
+            check_limit("numbers of flips to try one by one (among= picks fewer)", shortest, 2000)
+            return list(map(sympy.Integer, range(1, shortest + 1)))
+        values = [value.xreplace({symbols.n: sympy.Integer(self.longest or 1)}) for value in self.hole.among]
+        for value in values:
+            mutation = self.fill({value: 1} if isinstance(self.task.mutation, RandomRate) else value).mutation
+            if isinstance(mutation, KBits) and self.is_fixed:
+                mutation.counts(n=self.task.n)
+        return values
+
+    def fill(self, filling: Any) -> EA:
+        mutation = self.task.mutation
+        filled = dataclasses.replace(mutation, **{mutation._fields()[0].name: filling})  # type: ignore[type-var]
+        return dataclasses.replace(self.task.algorithm, mutation=filled)  # type: ignore[type-var]
+
+    def checked(self, algorithm: Any) -> EA:
+        """A user's algorithm, once it is known to go with the problem."""
+        task = self.task
+        refuse_holes(algorithm)
+        problem = task.problem if task.hidden_at is None else Hidden(task.problem, task.hidden_at)
+        return Task.create(algorithm, problem, with_holes=True).algorithm
+
+    def task_of(self, algorithm: EA) -> Task:
+        return dataclasses.replace(self.task, algorithm=algorithm)
+
+    def textbook(self) -> EA:
+        """Rate 1/n, or one flip, if n is known. Otherwise the rate 1/N for `UpTo(N)`, or 1/(2 E[n])."""
+        n, mutation = self.task.n, self.task.mutation
+        if isinstance(mutation, KBits):
+            return self.fill(1)
+        rate = 1 / sympy.sympify(n.N) if isinstance(n, UpTo) else 1 / symbols.n
+        if isinstance(n, LengthDistribution):
+            mean = _mean_length(n)
+            return self._with_bit_flips(1 / (2 * mean))
+        return self.fill(rate) if isinstance(mutation, OneBit) else self._with_bit_flips(rate)
+
+    def _with_bit_flips(self, rate: Any) -> EA:
+        if isinstance(self.task.mutation, BitFlip):
+            return self.fill(rate)
+        return dataclasses.replace(self.task.algorithm, mutation=rate)  # type: ignore[type-var]
+
+    def value_of(self, algorithm: EA) -> Any:
+        """The objective, as `theory.runtime` gives it."""
+        task = self.task_of(algorithm)
+        if not isinstance(task.n, UpTo):
+            result = Runtime(task)
+            return (result.exact() if self.is_exact else result).mean()
+        if not isinstance(last := task.n.N, int):
+            raise OutOfReach("the worst ratio of a given algorithm needs a number for N")
+        # Under one rate the ratio is log-convex in n, and so is worst at an end.
+        is_static = isinstance(task.mutation, BitFlip | OneBit) and not task.mutation.variables
+        if not is_static:
+            check_limit("N for the worst ratio", last, LONGEST_TABLE)
+        lengths = np.array([1, last]) if is_static else np.arange(1, last + 1)
+        result = Runtime(task.at_length(lengths))
+        if self.is_exact:
+            return sympy.Max(*(2 * result.exact().mean() / lengths.astype(object) ** 2))
+        return float((2 * result.mean() / lengths.astype(float) ** 2).max())
+
+    def trial(self, filling: Any) -> float:
+        """The objective in floats alone, for a search. It is infinite where floats cannot give it."""
+        algorithm = self.fill(filling)
+        try:
+            # Needle has no solver in floats.
+            if isinstance(self.task.n, UpTo) or isinstance(self.task.problem, Needle):
+                return float(self.value_of(algorithm))
+            with np.errstate(all="ignore"):
+                return float(choose(self.task_of(algorithm)).mean(FLOATS))
+        except (OutOfReach, OverflowError):
+            return math.inf
+
+    def careful_trial(self, filling: Any) -> float:
+        """The objective by any means. It is infinite only if it truly is."""
+        try:
+            return float(dataclasses.replace(self, is_exact=False).value_of(self.fill(filling)))
+        except OverflowError:
+            return sys.float_info.max
+
+    def needs_numbers(self) -> None:
+        if self.is_exact:
+            raise OutOfReach(f"no closed form is known for the optimum of {self.task}; it can be found for numbers")
+
+
+def _mean_length(n: Any) -> Any:
+    if isinstance(n, Geometric):
+        return 1 / n.q
+    if n.free_symbols:
+        if isinstance(n, TruncatedGeometric):
+            return (1 - (1 - n.q) ** n.N) / n.q
+        return sum(length * weight for length, weight in n.distribution) / sum(dict(n.distribution).values())
+    return n.mean()

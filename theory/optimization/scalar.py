@@ -1,0 +1,55 @@
+"""Searching along one rate p, in the coordinate ln(p/(1 - p)), which resolves both ends of [0, 1]."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import sympy
+
+from theory.arithmetic import Array
+from theory.descriptions import LengthDistribution, OneBit
+from theory.optimization.request import Request
+from theory.solvers.flips import zero_rule
+
+
+def typical_length(request: Request) -> float:
+    n = request.task.n
+    return float(n.quantile(0.5) if isinstance(n, LengthDistribution) else request.longest)
+
+
+def rate_at(request: Request, logit: float) -> Any:
+    """For one-bit flips the logit is that of flipping any bit of the longest string."""
+    rate = 1 / (1 + math.exp(-logit))
+    if isinstance(request.task.mutation, OneBit):
+        return sympy.Rational(repr(rate)) / request.longest
+    return rate
+
+
+def rate_grid(request: Request) -> Array:
+    """Rising logits that end at the rate 1. They begin at the rate 0, or very near it, if that may be best."""
+    length = typical_length(request)
+    ends = math.log(length) + 3
+    # The law of the number of flips changes evenly in the angle.
+    angles = np.linspace(0, math.pi / 2, min(64, 8 + 2 * math.ceil(math.sqrt(length))))[1:-1]
+    even = 2 * np.log(np.tan(angles))
+    outer = np.arange(-ends, even[0] - 0.2, 0.5)
+    lowest = {"keep": -ends - 30, "resample": -ends - 30, "shift": -math.inf}[zero_rule(request.task)]
+    return np.concatenate([[lowest, -ends - 6], outer, even, -outer[::-1], [ends + 6, math.inf]])
+
+
+def minimum_near(objective: Callable[[float], float], grid: Array, values: Array, k: int) -> tuple[float, float]:
+    """The place and the value of a minimum between the neighbours of grid point k."""
+    from scipy.optimize import minimize_scalar
+
+    place, value = float(grid[k]), float(values[k])
+    if k in (0, len(grid) - 1) or not 0 < value < math.inf:
+        return place, value
+    low, high = max(grid[k - 1], place - 30), min(grid[k + 1], place + 30)
+
+    def relative(logit: float) -> float:
+        return math.log(min(objective(logit), 1e308) / value)
+
+    with np.errstate(all="ignore"):
+        found = minimize_scalar(relative, bounds=(low, high), method="bounded", options={"xatol": 1e-8})
+    return (float(found.x), value * math.exp(found.fun)) if found.fun < 0 else (place, value)

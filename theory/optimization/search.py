@@ -1,0 +1,71 @@
+"""For requests without structure: try everything, or descend to a local optimum."""
+
+import itertools
+import math
+
+import numpy as np
+
+from theory.arithmetic import Array
+from theory.descriptions import OneBit, Table
+from theory.errors import OutOfReach, check_limit
+from theory.optimization.request import Request, Solution
+from theory.optimization.scalar import typical_length
+
+_MOST_TABLES = 5000
+_LONGEST = {"i": 10, "f": 20}
+_LEAST_RATE = 1e-9
+
+
+def exhaustive(request: Request) -> Solution:
+    if request.task.problem.free_symbols:
+        request.needs_numbers()
+    fillings = choices = request.choices()
+    if request.by:
+        size = request.size()
+        check_limit("tables to try one by one", len(choices) ** min(size, 100), _MOST_TABLES)
+        check_limit("entries of a table to try", size, _MOST_TABLES)
+        fillings = [Table(values, request.hole.by) for values in itertools.product(choices, repeat=size)]
+        if isinstance(request.task.mutation, OneBit) and request.by == "i":
+            fillings = [table for table in fillings if sum(table.entries) <= 1]
+            if not fillings:
+                raise ValueError(f"no {size} values of among sum to at most 1, as the rates of OneBit must")
+    values = [request.careful_trial(filling) for filling in fillings]
+    return Solution(fillings[int(np.argmin(values))], "every choice tried", 0.0)
+
+
+def local(request: Request) -> Solution:
+    """Quasi-Newton descent in the logarithms of the rates, from an even start and two sloping ones."""
+    from scipy.optimize import minimize
+
+    request.needs_numbers()
+    size, is_one_bit = request.size(), isinstance(request.task.mutation, OneBit)
+    if size > _LONGEST[request.by]:
+        raise OutOfReach(
+            f"only a local search applies here, for up to {_LONGEST[request.by]} rates, and this needs {size}; "
+            "Free() finds the best single rate"
+        )
+    shares_flips = is_one_bit and request.by == "i"
+    # With several offspring it may pay to flip nothing at times, which takes one more share.
+    count = size + (shares_flips and request.task.algorithm.offspring > 1)
+
+    def table(logs: Array) -> Table:
+        rates = np.exp(logs)
+        if is_one_bit:
+            rates = (rates / rates.sum())[:size] if shares_flips else rates * (1 - 1e-15) / request.longest
+        return Table(rates, request.hole.by)
+
+    def objective(logs: Array) -> float:
+        return math.log(min(max(request.trial(table(logs)), 1e-300), 1e30))
+
+    places = np.arange(count)
+    # A little slope keeps the even start off a saddle that symmetry may have put there.
+    starts = [
+        np.exp(-places / (10 * count)) / (typical_length(request) + 0.5),
+        1 / (places + 1.5),
+        1 / (count - places + 0.5),
+    ]
+    request.value_of(request.fill(table(np.log(starts[0]))))
+    options = {"ftol": 1e-13, "gtol": 1e-7, "eps": 1e-7}
+    bounds = [(math.log(_LEAST_RATE), 0)] * count
+    found = [minimize(objective, np.log(start), method="L-BFGS-B", bounds=bounds, options=options) for start in starts]  # type: ignore[call-overload]
+    return Solution(table(min(found, key=lambda result: result.fun).x), "local search from 3 starts", None)

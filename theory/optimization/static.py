@@ -1,0 +1,114 @@
+"""One rate for all positions and the whole run."""
+
+import math
+
+import numpy as np
+import sympy
+
+from theory.arithmetic import Array
+from theory.descriptions import Geometric, LengthDistribution, OneBit
+from theory.descriptions.holes import UpTo
+from theory.errors import OutOfReach
+from theory.optimization import by_fitness, by_position, rate_bound
+from theory.optimization.request import TOLERANCE, Request, Solution
+from theory.optimization.scalar import minimum_near, rate_at, rate_grid, typical_length
+from theory.solvers.flips import zero_rule
+
+_CONVEX = "minimum of a convex function"
+# Past this length, rates far from the best are too costly to try once the runtime has grown by _HOPELESS.
+_LONGEST_FULL_SCAN, _HOPELESS = 300, 1e3
+
+
+def solve(request: Request) -> Solution:
+    task = request.task
+    if isinstance(task.mutation, OneBit) and (task.algorithm.offspring == 1 or request.longest is None):
+        return by_fitness.flip_always(request)
+    is_convex = request.is_sum and zero_rule(task) == "keep"
+    if is_convex and task.target is None:
+        if isinstance(task.n, Geometric) and task.n.q != 1:
+            return by_position.for_geometric(request)
+        if isinstance(task.n, sympy.Expr):
+            return _in_the_limit(task.n)
+    request.needs_numbers()
+    if isinstance(task.n, UpTo):
+        return _against_adversary(request)
+
+    if _is_one_step_away(request):
+        return Solution(1, by_position.CLOSED_FORM, 0.0, 1)
+
+    def objective(logit: float) -> float:
+        return request.trial(rate_at(request, logit))
+
+    grid = rate_grid(request)
+    values = _scan(request, grid, is_convex)
+    if values.min() == math.inf:
+        return _without_finite_value(request)
+    padded = np.concatenate([[math.inf], values, [math.inf]])
+    dips = np.flatnonzero((values < padded[:-2]) & (values <= padded[2:]) & (values <= 2 * values.min()))
+    found = [minimum_near(objective, grid, values, k) for k in dips[np.argsort(values[dips])][:3]]
+    logit, value = min(found, key=lambda pair: pair[1])
+    if is_convex:
+        return Solution(rate_at(request, logit), _CONVEX, TOLERANCE)
+    if (proved := rate_bound.certify(request, objective, logit, value)) is not None:
+        return Solution(rate_at(request, proved), "branch and bound over all rates", TOLERANCE)
+    is_limit = zero_rule(task) == "resample" and logit < grid[1]
+    note = "the runtime falls as the rate goes to 0, where resampling becomes RLS()" if is_limit else ""
+    return Solution(rate_at(request, logit), "scan of the rates", None, note=note)
+
+
+def _is_one_step_away(request: Request) -> bool:
+    """Whether flipping every bit of a given start reaches the goal. No scan of large problems gets that far."""
+    task = request.task
+    if not request.is_fixed or task.start is None or isinstance(task.mutation, OneBit):
+        return False
+    start, opposite = task.problem.fitness(np.array([task.start]) ^ np.array([[0], [1]]))
+    return bool(start < task.goal <= opposite)
+
+
+def _scan(request: Request, grid: Array, is_convex: bool) -> Array:
+    """The objective on the grid, outward from about the textbook rate. What is left out counts as infinite."""
+    length = typical_length(request)
+    may_stop = is_convex or length > _LONGEST_FULL_SCAN or isinstance(request.task.n, LengthDistribution)
+    first = int(np.searchsorted(grid, -math.log(2 * length)))
+    values = np.full(len(grid), math.inf)
+    for side in (range(first, -1, -1), range(first + 1, len(grid))):
+        for k in side:
+            values[k] = request.trial(rate_at(request, grid[k]))
+            if may_stop and values[k] > (1 if is_convex else _HOPELESS) * values.min():
+                break
+    return values
+
+
+def _without_finite_value(request: Request) -> Solution:
+    rate = 1 / (2 * typical_length(request))
+    # This raises if the solvers do not reach the pair.
+    try:
+        value = request.value_of(request.fill(rate))
+    except OverflowError:
+        value = None
+    if value != math.inf:
+        raise OutOfReach("the runtime is past the range of floats at every rate that was tried; take a smaller size")
+    return Solution(rate, "scan of the rates", None, note="every rate that was tried has an infinite mean")
+
+
+def _in_the_limit(n: sympy.Expr) -> Solution:
+    """At the rate c/n the mean is n² (e^c - 1)/(2c²) + O(n), which is least where (2 - c) e^c = 2."""
+    c = 2 + sympy.LambertW(-2 * sympy.exp(-2))
+    note = "the rate and the value are the leading terms as n grows; give n a value for its own optimum"
+    return Solution(float(c) / n, "closed form of the limit", 0.0, n**2 / (2 * c * (2 - c)), c / n, note)
+
+
+def _against_adversary(request: Request) -> Solution:
+    """The ratio at n = 1 is 1/p and falls, so the best rate is where the one at n = N has risen to it."""
+    from scipy.optimize import brentq
+
+    last = request.longest
+    if last == 1:
+        return Solution(1, _CONVEX, 0.0)
+
+    def excess(flips: float) -> float:
+        hazard = -math.log1p(-flips / last)
+        return math.expm1(last * hazard) / math.expm1(hazard) / last**2 - 1
+
+    flips = brentq(excess, 1, min(0.9 * last, 2 * math.log(last) + 2), xtol=1e-15, rtol=1e-15)
+    return Solution(flips / last, _CONVEX, TOLERANCE)
