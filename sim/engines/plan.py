@@ -17,16 +17,15 @@ from sim.native.streams import new_stream
 from sim.problems.models import problem_model
 from theory.descriptions import Task
 
-_FIRST_PATIENCE = 64
-# The search for a way out takes about as long as the stall that prompted it, and bounded memory.
+# The search for a way out gets bounded memory, and about as long as the stall or an earlier proof took.
 _SECONDS_PER_BLOCK = 1e-6
-_LEAST_SEARCH = 1e-3
+_LEAST_SEARCH = 5e-4
 _LARGEST_SEARCH = 2**28
 
 
 def new_meter() -> Floats:
     meter = scratch(3)
-    meter[step.PATIENCE] = _FIRST_PATIENCE
+    meter[step.PATIENCE] = step.LEAST_PATIENCE
     return meter
 
 
@@ -35,6 +34,7 @@ class Plan:
 
     def __init__(self, task: Task) -> None:
         self.task = task
+        self._longest_proof = _LEAST_SEARCH
         self.start = np.array(task.start or (), np.uint8)
         self.problem = problem_model(task)
         self.mutation = mutation_model(task.mutation, task)
@@ -51,14 +51,17 @@ class Plan:
         return self.task.problem.fitness(bits[None].astype(np.int64))[0]
 
     def is_stuck(self, bits: Bits, blocks: int, bridge: Bridge) -> bool:
-        deadline = time.thread_time() + _LEAST_SEARCH + _SECONDS_PER_BLOCK * blocks
+        began = time.thread_time()
+        deadline = began + 2 * self._longest_proof + _SECONDS_PER_BLOCK * blocks
         room = iter(range(_LARGEST_SEARCH // (len(bits) + 200)))
 
         def out_of_time() -> bool:
             return time.thread_time() > deadline or bool(bridge.stop[0]) or next(room, None) is None
 
         moves = self.mutation.moves(np.array([self.fitness(bits)]) if self.varies else None)
-        return is_stuck(bits, moves, self.problem.rivals, self.fitness, out_of_time)
+        if stuck := is_stuck(bits, moves, self.problem.rivals, self.fitness, out_of_time):
+            self._longest_proof = max(self._longest_proof, time.thread_time() - began)
+        return stuck
 
 
 class Player:

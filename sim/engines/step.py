@@ -16,6 +16,8 @@ from sim.native.streams import Stream, Words, open_stream, uniform, word
 from sim.problems.interface import adopt, begin, challenge, coast
 
 RUNS_DONE, GENERATIONS, PATIENCE = range(3)
+# Blocks without improvement before a run is examined. The number doubles each time that was needless.
+LEAST_PATIENCE = 64
 _FIRST_DRAW = 32
 
 
@@ -126,6 +128,7 @@ def play(sampler: Any, problem: Any, work: Workspace, orders: Orders, runs: Inte
                 stalled += 1
                 if stalled > meter[PATIENCE] and not improved:
                     if call(work.is_stuck, stalled):
+                        meter[PATIENCE] = max(meter[PATIENCE] / 2, LEAST_PATIENCE)
                         done = 0.0
                         break
                     meter[PATIENCE] *= 2
@@ -143,4 +146,5 @@ def play(sampler: Any, problem: Any, work: Workspace, orders: Orders, runs: Inte
             orders.times[run] = np.nan
         for later in range(checkpoint, len(orders.checkpoints)):
             orders.fitness[run, later] = fitness
+        meter[GENERATIONS] += time - done if solved else 0.0
         meter[RUNS_DONE] += 1

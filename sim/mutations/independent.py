@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.mutations.block import Block, scale_of, wait
 from sim.mutations.lookup import locate, lookup_tables
-from sim.native.jit import Floats, Indices, jitted, unsigned
+from sim.native.jit import Floats, Indices, jitted, signed, unsigned
 from sim.native.streams import Stream, exponential, fill_exponential, uniform
 
 # Past these mean distances between flips, in bits and in offspring, one float no longer holds both
@@ -88,30 +88,37 @@ class RateByPosition(NamedTuple):
 
     def draw(self, row: int, stream: Stream, block: Block, size: int) -> tuple[int, float]:
         scale, ends, guide = self.scale[row], self.ends[row], self.guide[row]
-        steps = block.spare_floats
+        steps, hits = block.spare_floats, block.spare_integers
+        size = 2 if scale >= _LONGEST_WAIT else size
         fill_exponential(stream, steps, size, scale)
         first, enough = 1.0, size - size // 16
         if scale >= _LONGEST_WAIT:
             first, enough = wait(exponential(stream), scale), 1
             if first == np.inf:
                 return 0, first
+            steps[1] = min(steps[1], 1.0)
             steps[0] = min(_within(stream, 1.0, scale), 1 - 2.0**-53)
-        count, clock, last_bit, last_offspring = 0, 0.0, unsigned(0), -1.0
+        count, drawn, clock, last_hit = 0, 0, 0.0, -1
         while True:
+            # Two passes, so that no store has to wait for a lookup to learn its address.
             for k in range(size):
                 clock += steps[k]
                 offspring = np.floor(clock)
-                if count >= enough and offspring != last_offspring:
-                    return count, first + last_offspring
                 bit = locate(ends, guide, clock - offspring)
-                block.position[unsigned(count)] = bit
-                block.birth[unsigned(count)] = first + offspring
-                count += (bit != last_bit) | (offspring != last_offspring)
-                last_bit, last_offspring = bit, offspring
+                hits[k] = int(offspring) << 32 | signed(bit)
                 if offspring + ends[bit] - clock > 2 * scale:
                     # Skip the further hits of a bit that almost always flips.
                     clock = offspring + ends[bit]
                     steps[k] = 0.0  # a store keeps this a branch, off the critical path
+            for k in range(size):
+                hit = hits[k]
+                if drawn + k >= enough and hit >> 32 != last_hit >> 32:
+                    return count, first + (last_hit >> 32)
+                block.position[unsigned(count)] = hit & 0xFFFFFFFF
+                block.birth[unsigned(count)] = first + (hit >> 32)
+                count += hit != last_hit
+                last_hit = hit
+            drawn += size
             fill_exponential(stream, steps, size, scale)
 
 

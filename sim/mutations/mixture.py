@@ -16,6 +16,7 @@ from theory.descriptions.base import brief
 from theory.errors import OutOfReach
 
 _ASK_PYTHON = -1.0
+_BATCH = 16
 
 
 class RandomScale(NamedTuple):
@@ -32,16 +33,20 @@ class RandomScale(NamedTuple):
         scale, shares, guide, n = self.scale[row], self.shares[row], self.guide[row], self.n
         if scale == np.inf:
             return 0, np.inf
-        count, birth = 0, 0.0
-        for _ in range(size):
-            birth += wait(exponential(stream), scale)
-            rate_scale = self.rate_scales[locate(shares, guide, uniform(stream))]
-            if rate_scale == _ASK_PYTHON:
-                rate_scale = call(self.from_tail, word(stream))
-            if rate_scale < np.inf:
-                count = flip_from(stream, block, count, birth, first_flip(stream, n, rate_scale), n, rate_scale)
-            if count >= size or birth >= LATEST_BIRTH:
-                break
+        count, birth, ahead = 0, 0.0, block.spare_floats
+        for _ in range(size // _BATCH):
+            # Drawn ahead of the unpredictable loop over flips, these overlap in the processor.
+            for k in range(_BATCH):
+                rate_scale = self.rate_scales[locate(shares, guide, uniform(stream))]
+                if rate_scale == _ASK_PYTHON:
+                    rate_scale = call(self.from_tail, word(stream))
+                ahead[2 * k] = rate_scale
+                ahead[2 * k + 1] = first_flip(stream, n, rate_scale) if rate_scale < np.inf else n
+            for k in range(_BATCH):
+                birth += wait(exponential(stream), scale)
+                count = flip_from(stream, block, count, birth, ahead[2 * k + 1], n, ahead[2 * k])
+                if count >= size or birth >= LATEST_BIRTH:
+                    return count, birth
         return count, birth
 
 
@@ -92,6 +97,8 @@ class Tail:
 def infinite_mixture(sequence: Any, n: int) -> tuple[Floats, Floats, Tail]:
     """The first weights as a finite mixture, and one more entry that stands for the tail."""
     first = 1 << min(max(256 * n, 4096), max(2**22, 4 * n)).bit_length()
+    if (decreasing := sequence.decreasing_from) is not None and decreasing < 2**22:
+        first = max(first, 1 << decreasing.bit_length())
     while True:
         j = np.arange(1, first)
         chances, scales = finite_mixture(_head(sequence, first), 1 / j, (j - 1) / j, n)

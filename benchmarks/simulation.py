@@ -1,0 +1,96 @@
+"""The `step` engine beside hand-tuned C, and the cost of small calls. Needs gcc."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import sim
+import theory
+from benchmarks.harness import Row, best_time
+
+ROUNDS = 5
+SECONDS = 0.3
+AGAINST_C = [
+    ("lo_step", theory.LeadingOnes(100)),
+    ("lo_step", theory.LeadingOnes(1000)),
+    ("om_step", theory.OneMax(1000)),
+    ("om_step", theory.OneMax(10_000)),
+]
+# Each with the mean number of flips in an iteration.
+OTHERS = [
+    ("RLS()", "LeadingOnes(300)", 1),
+    ("RLS(1/(i + n))", "LeadingOnes(300)", sum(1 / (i + 300) for i in range(1, 301))),
+    ("EA(1/(i + 1))", "LeadingOnes(100)", sum(1 / (i + 1) for i in range(1, 101))),
+    ("EA(BitFlip(1/n, zero='resample'))", "LeadingOnes(300)", 1 / (1 - (299 / 300) ** 300)),
+    ("EA(BitFlip(1/n, zero='shift'))", "LeadingOnes(300)", 1 + (299 / 300) ** 300),
+    (
+        "EA(HeavyTailed(1.5))",
+        "LeadingOnes(300)",
+        sum(a**-0.5 for a in range(1, 151)) / sum(a**-1.5 for a in range(1, 151)),
+    ),
+    ("EA()", "Jump(40, 3)", 1),
+    ("EA()", "Needle(16)", 1),
+]
+
+
+def compile_baseline(folder: str) -> Path:
+    program = Path(folder, "baseline")
+    source = Path(__file__).with_name("baseline.c")
+    subprocess.run(["gcc", "-O3", "-march=native", source, "-o", program, "-lm"], check=True)
+    return program
+
+
+def baseline_speed(program: Path, name: str, n: int) -> float:
+    """Evaluations per CPU second."""
+    _, evaluations, seconds = map(float, subprocess.check_output([program, name, str(n), str(SECONDS)]).split())
+    return evaluations / seconds
+
+
+def our_speed(algorithm: object, problem: object, seed: int, iterations: float = 1e8, threads: int = 1) -> float:
+    """Iterations per second. Speed must not be bought with bias, so the runs are held to the exact mean."""
+    exact = theory.runtime(algorithm, problem)
+    mean, std = exact.mean(), exact.std()
+    sim.run(algorithm, problem, runs=1, budget=1)
+    clock = time.process_time if threads == 1 else time.perf_counter
+    began = clock()
+    runs = sim.run(algorithm, problem, runs=round(iterations / mean), seed=seed, engine="step", threads=threads)
+    seconds = clock() - began
+    if abs(runs.mean() - mean) > 5 * std / len(runs) ** 0.5:
+        raise AssertionError(f"{runs} disagrees with the exact mean {mean} of {algorithm} on {problem}")
+    return float(runs.times.sum()) / seconds
+
+
+def first_simulation() -> float:
+    """Seconds for a whole process that finds nothing compiled."""
+    with tempfile.TemporaryDirectory() as cache:
+        command = [sys.executable, "-c", "import sim; sim.run('EA()', 'OneMax(100)')"]
+        return best_time(lambda: subprocess.run(command, env={**os.environ, "NUMBA_CACHE_DIR": cache}, check=True), 1)
+
+
+def measure() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        program = compile_baseline(folder)
+        for name, problem in AGAINST_C:
+            speeds = [
+                (our_speed(theory.EA(), problem, k), baseline_speed(program, name, problem.n)) for k in range(ROUNDS)
+            ]
+            ours, theirs = map(max, zip(*speeds, strict=True))
+            work = f"step on {problem} over `{name}`: {ours:.2g} and {theirs:.2g} iterations/s"
+            yield Row(work, ours / theirs, 2, "x", at_least=True)
+
+    standard = max(our_speed("EA()", "OneMax(1000)", k) for k in range(3))
+    for algorithm, text, flips in OTHERS:
+        speed = max(our_speed(algorithm, text, k, 2e7 / flips) for k in range(3))
+        yield Row(
+            f"time per flip, {algorithm} on {text}, over EA() on OneMax(1000)", standard / (speed * flips), 3, "x"
+        )
+
+    both = max(our_speed("EA()", "OneMax(1000)", k, 2e8, threads=2) for k in range(3))
+    yield Row("two threads over one", both / standard, 1.8, "x", at_least=True)
+    short = best_time(lambda: sim.run(theory.EA(), theory.OneMax(100), runs=1), 50)
+    yield Row("one short run, warm", 1000 * short, 2, "ms")
+    yield Row("the first simulation, compilation included", first_simulation(), 8)
