@@ -1,6 +1,6 @@
 """Algorithms and problems as immutable values. They hold parameters, and no probability theory."""
 
-from theory.descriptions.algorithms import EA, RLS, Algorithm
+from theory.descriptions.algorithms import EA, RLS, UMDA, Algorithm, CompactGA, Tournament
 from theory.descriptions.base import Description
 from theory.descriptions.holes import Free, UpTo
 from theory.descriptions.length_distributions import Geometric, Lengths, TruncatedGeometric
@@ -22,15 +22,32 @@ from theory.descriptions.problems import (
 from theory.descriptions.rates import Rate, probabilities, rate_values, variables
 from theory.descriptions.tables import Table
 from theory.descriptions.task import Task
+from theory.descriptions.uncertainty import (
+    BitwiseNoise,
+    DynamicBinVal,
+    DynamicLinear,
+    DynamicProblem,
+    GaussianNoise,
+    Noise,
+    Noisy,
+    OneBitNoise,
+)
 
 __all__ = [
     "EA",
     "RLS",
+    "UMDA",
     "Algorithm",
     "BitFlip",
+    "BitwiseNoise",
+    "CompactGA",
     "Description",
+    "DynamicBinVal",
+    "DynamicLinear",
+    "DynamicProblem",
     "Free",
     "Function",
+    "GaussianNoise",
     "Geometric",
     "HeavyTailed",
     "Hidden",
@@ -43,7 +60,10 @@ __all__ = [
     "Masks",
     "Mutation",
     "Needle",
+    "Noise",
+    "Noisy",
     "OneBit",
+    "OneBitNoise",
     "OneMax",
     "OnesProblem",
     "Problem",
@@ -52,6 +72,7 @@ __all__ = [
     "Rate",
     "Table",
     "Task",
+    "Tournament",
     "TruncatedGeometric",
     "Unitation",
     "UpTo",

@@ -240,11 +240,12 @@ class Hidden(Description):
     Hidden(OneMax(2), [1000000000000000000, 7])
     """
 
-    problem: Problem
+    problem: Any
+    """A problem, which may be `Noisy`."""
     positions: Any
 
     def __post_init__(self) -> None:
-        if not isinstance(self.problem, Problem):
+        if not isinstance(self.problem.problem if hasattr(self.problem, "noise") else self.problem, Problem):
             raise TypeError(f"Hidden needs a problem such as OneMax(3), not {self.problem!r}")
         positions = tuple(as_integer(position, "a position", 1) for position in _listed(self.positions, "positions"))
         if len(positions) != self.problem.n:

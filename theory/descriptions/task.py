@@ -10,12 +10,14 @@ import sympy
 
 from theory import symbols
 from theory.arithmetic import EXPRESSIONS, Array
-from theory.descriptions.algorithms import EA
+from theory.descriptions.algorithms import EA, Algorithm, MutatingAlgorithm
 from theory.descriptions.base import brief
 from theory.descriptions.holes import refuse_holes
 from theory.descriptions.mutations import Masks, Mutation
 from theory.descriptions.parsing import parse
 from theory.descriptions.problems import Hidden, Problem, as_bits
+from theory.descriptions.uncertainty import DynamicProblem, Noise, Noisy, unwrap
+from theory.errors import OutOfReach
 from theory.formulas import Formula, as_formula, as_fraction, constant
 
 UNITS = ("iterations", "evaluations")
@@ -23,14 +25,19 @@ UNITS = ("iterations", "evaluations")
 
 @dataclass(frozen=True)
 class Task:
-    """Build one with `create`, which validates. `start`, `goal` and `positions` need a whole-number n."""
+    """Build one with `create`, which validates. `start`, `goal` and `positions` need a whole-number n.
 
-    algorithm: EA
+    `problem` is the true fitness function, and `noise` is what disturbs its evaluations. A tool that handles
+    more than the classic setting (see `is_classic`) says so with `classic_only=False`.
+    """
+
+    algorithm: Algorithm
     problem: Problem
     hidden_at: tuple[int, ...] | None = None
     start_text: str = "uniform"
     target: sympy.Expr | None = None
     unit: str = "iterations"
+    noise: Noise | None = None
 
     @classmethod
     def create(
@@ -42,12 +49,12 @@ class Task:
         target: Formula | None = None,
         unit: str = "iterations",
         with_holes: bool = False,
+        classic_only: bool = True,
     ) -> Self:
         algorithm, problem = (parse(x) if isinstance(x, str) else x for x in (algorithm, problem))
-        if not isinstance(algorithm, EA):
+        if not isinstance(algorithm, Algorithm):
             raise TypeError(f"the algorithm must be one such as EA() or RLS(), not {brief(algorithm)}")
-        if not isinstance(problem, Problem | Hidden):
-            raise TypeError(f"the problem must be one such as OneMax(100), not {brief(problem)}")
+        inner, noise, hidden_at = unwrap(problem)
         if not with_holes:
             refuse_holes(algorithm, problem)
         if unit not in UNITS:
@@ -58,14 +65,22 @@ class Task:
             start = "".join(map(str, as_bits(start, "start, unless 'uniform' or 'zeros',")))
         if target is not None and (target := as_formula(target, "target")).free_symbols - {symbols.n}:
             raise ValueError(f"target must be a number or a formula in n, not {target}")
-        inner, hidden_at = (problem.problem, problem.positions) if isinstance(problem, Hidden) else (problem, None)
-        task = cls(algorithm, inner, hidden_at, start, target, unit)
+        task = cls(algorithm, inner, hidden_at, start, target, unit, noise)
         task.check_lengths()
+        if classic_only and not task.is_classic:
+            raise OutOfReach(
+                f"this tool covers the (1+λ) EA on fitness that is static and free of noise, not {task}; "
+                "theory.runtime and sim.run cover more"
+            )
         return task
 
     def check_lengths(self) -> None:
-        mutation = self.mutation
-        if self.hidden_at is not None and mutation.needs_whole_string:
+        mutation = self.mutation if isinstance(self.algorithm, MutatingAlgorithm) else None
+        if mutation is None and self.start_text != "uniform":
+            raise ValueError(f"{brief(self.algorithm)} starts from chances of 1/2, so start must be 'uniform'")
+        if mutation is None and self.n == 1:
+            raise ValueError(f"the margins 1/n and 1 - 1/n of {brief(self.algorithm)} need n of at least 2, not 1")
+        if self.hidden_at is not None and mutation is not None and mutation.needs_whole_string:
             raise ValueError(f"{brief(mutation)} needs the length of the long string, which Hidden leaves open")
         if self.start_text not in ("uniform", "zeros") and len(self.start_text) != self.n:
             raise ValueError(f"start must have n = {brief(self.n)} bits, not {len(self.start_text)}")
@@ -73,6 +88,8 @@ class Task:
             return
         if isinstance(mutation, Masks) and self.hidden_at is None and mutation.length != self.n:
             raise ValueError(f"the masks must have n = {self.n} bits, not {mutation.length}")
+        if self.noise is not None:
+            self.noise.check(self.n)
         if self.target is not None:
             _ = self.goal
 
@@ -81,8 +98,26 @@ class Task:
 
     @property
     def mutation(self) -> Mutation:
+        if not isinstance(self.algorithm, MutatingAlgorithm):
+            raise TypeError(f"{brief(self.algorithm)} has no mutation")
         mutation: Mutation = self.algorithm.mutation
         return mutation
+
+    @property
+    def is_uncertain(self) -> bool:
+        """Whether two evaluations of one string may differ."""
+        return self.noise is not None or isinstance(self.problem, DynamicProblem)
+
+    @property
+    def is_classic(self) -> bool:
+        """Whether this is the (1+λ) EA on fitness that is static and free of noise."""
+        return isinstance(self.algorithm, EA) and self.algorithm.parents == 1 and not self.is_uncertain
+
+    @property
+    def whole_problem(self) -> Problem | Noisy | Hidden:
+        """The problem with its noise and its positions."""
+        problem = self.problem if self.noise is None else Noisy(self.problem, self.noise)
+        return problem if self.hidden_at is None else Hidden(problem, self.hidden_at)
 
     @property
     def n(self) -> Any:
@@ -116,7 +151,7 @@ class Task:
     @property
     def evaluations(self) -> tuple[int, int]:
         """How many evaluations come before the first generation, and how many each generation makes."""
-        return 1, self.algorithm.offspring
+        return self.algorithm.evaluations(self.is_uncertain)
 
     @property
     def clock(self) -> tuple[int, int]:
@@ -125,11 +160,10 @@ class Task:
 
     def __str__(self) -> str:
         """The arguments of the call that describes it, with long parts cut."""
-        problem = self.problem if self.hidden_at is None else Hidden(self.problem, self.hidden_at)
         options = {
             "start": (self.start_text, "uniform"),
             "target": (self.target, None),
             "unit": (self.unit, UNITS[0]),
         }
         named = [f"{name}={brief(value)}" for name, (value, default) in options.items() if value != default]
-        return ", ".join([brief(self.algorithm), brief(problem), *named])
+        return ", ".join([brief(self.algorithm), brief(self.whole_problem), *named])

@@ -105,7 +105,8 @@ class _Reader:
                 decimal = Decimal(self._source(node))
                 _check_size(abs(decimal.adjusted()) * 10 / 3)
                 return sympy.Rational(*Fraction(decimal).as_integer_ratio())
-            case ast.Name(id=name) if name in self._constructors or name in FUNCTIONS:
+            # The bare name of a distribution, such as beta, is a symbol.
+            case ast.Name(id=name) if (name in self._constructors and name[0].isupper()) or name in FUNCTIONS:
                 raise ValueError(f"{name} needs parentheses: write {name}(...)")
             case ast.Name(id=name):
                 return _CONSTANTS.get(name, sympy.Symbol(name))
