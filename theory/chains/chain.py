@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq_mat, fmpq_poly
 
-from theory.arithmetic import FLOATS, RATIONALS, Arithmetic, Array, Scalar
+from theory.arithmetic import FLOATS, RATIONALS, Arithmetic, Array, RationalFunctions, Scalar
 from theory.arithmetic.floats import TINY
 from theory.chains.elimination import can_reach, eliminate
 from theory.errors import Imprecise, check_limit
@@ -138,9 +138,12 @@ class _Sweep:
 
     def _level_solver(self, inside: Array, exits: Array) -> tuple[Callable[[Array], Array], Any]:
         """A function from costs to `factor` times their totals, and that factor."""
+        states = len(self.chain)
+        if isinstance(self.arithmetic, RationalFunctions):
+            terms = max(len(exit.top) + len(exit.bottom) for exit in exits) * states
+            check_limit("terms in the formula", terms, 1000 / math.sqrt(len(exits)) if len(exits) > 16 else 1000)
         if self.arithmetic is not RATIONALS:
             return lambda costs: eliminate(self.arithmetic, inside, exits, costs[:, None])[:, 0], 1
-        states = len(self.chain)
         bits = max(exit.bit_length() for exit in exits) * states
         check_limit("bits in the exact fraction", bits, 1e11 / (states**2 + len(exits) ** 3))
         if len(exits) == 1:

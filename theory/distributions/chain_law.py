@@ -8,7 +8,7 @@ import threading
 
 import numpy as np
 
-from theory.arithmetic import FLOATS, Array, Scalar
+from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
 from theory.chains import Chain
 from theory.chains.elimination import can_reach, eliminate
 from theory.distributions.law import Kind, Law
@@ -17,8 +17,8 @@ from theory.errors import Imprecise, check_limit
 _STEPS_SIDE_BY_SIDE = 2**12
 
 
-def most_states(chain_arithmetic: object) -> int:
-    return 4100 if chain_arithmetic is FLOATS else 260
+def most_states(arithmetic: Arithmetic) -> float:
+    return arithmetic.limit(4100, 260, 260)
 
 
 class ChainLaw(Law):
@@ -97,12 +97,28 @@ class ChainLaw(Law):
     def _square(self, bit: int) -> Array:
         with self._lock:
             while len(self._squares) <= bit:
-                square = self.arithmetic.matmul(self._squares[-1], self._squares[-1])
+                square = self._squared(self._squares[-1], np.array(self.chain.bounds))
                 if self.arithmetic is FLOATS:
                     # An error in a row's total would double with each square.
                     square /= square.sum(axis=1, keepdims=True)
                 self._squares.append(square)
         return self._squares[bit]
+
+    def _squared(self, matrix: Array, bounds: Array) -> Array:
+        """No move leads to a later level, and skipping those zeros saves two thirds of the work."""
+        multiply = self.arithmetic.matmul
+        bounds = bounds[(bounds > 0) & (bounds < len(matrix))]
+        if len(matrix) < 128 or not len(bounds):
+            return multiply(matrix, matrix)
+        k = bounds[abs(bounds - len(matrix) / 2).argmin()]
+        square = np.empty_like(matrix)
+        square[:k, k:] = matrix[:k, k:]
+        square[:k, :k], square[k:, k:] = (
+            self._squared(matrix[:k, :k], bounds),
+            self._squared(matrix[k:, k:], bounds - k),
+        )
+        square[k:, :k] = multiply(matrix[k:], matrix[:, :k])
+        return square
 
     def never(self) -> Scalar:
         matrix, start, zero = self._squares[0], self.chain.start, self.arithmetic.number(0)

@@ -42,7 +42,7 @@ def level_count(task: Task) -> int:
 
 
 def longest_length(arithmetic: Arithmetic) -> float:
-    return arithmetic.limit(3e7, 1e6, 3000)
+    return arithmetic.limit(3e7, 1e6, 200 if arithmetic is EXPRESSIONS else 3000)
 
 
 def level_chain(arithmetic: Arithmetic, task: Task, gains: Callable[[int], Array], **properties: Any) -> Chain:
