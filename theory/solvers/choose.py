@@ -2,7 +2,7 @@
 
 import dataclasses
 
-from theory.descriptions import LeadingOnes, Linear, Needle, OneMax, OnesProblem, Profile, Task
+from theory.descriptions import LeadingOnes, LengthDistribution, Linear, Needle, OneMax, OnesProblem, Profile, Task
 from theory.errors import OutOfReach
 from theory.solvers import coupons, huge_lengths, leading_offspring, needle
 from theory.solvers.base import Solver
@@ -12,6 +12,7 @@ from theory.solvers.leading_ones import LeadingOnesSolver
 from theory.solvers.onemax_band import OneMaxSolver
 from theory.solvers.ones_chain import OnesChainSolver
 from theory.solvers.profiles import ProfileSolver
+from theory.solvers.random_lengths import RandomLengthSolver
 from theory.solvers.string_chain import StringChainSolver
 
 
@@ -20,6 +21,8 @@ def choose(task: Task, keep_fitness: bool = False) -> Solver:
     problem = task.problem
     if isinstance(task.n, Profile):
         return ProfileSolver(task, choose)
+    if isinstance(task.n, LengthDistribution):
+        return RandomLengthSolver(task, choose)
     uniform_tail = isinstance(problem, LeadingOnes) and task.start_text == "uniform"
     single = task.algorithm.offspring == 1
     if not isinstance(task.n, int):

@@ -1,0 +1,140 @@
+"""Moments in closed form, where those at a fixed n are sums of terms c n^k b^n.
+
+The expectation of n^k b^n is (x d/dx)^k G(x) at x = b, for the generating function G of the length.
+"""
+
+import functools
+import itertools
+from collections import defaultdict
+from collections.abc import Callable
+from typing import TypeAlias
+
+import sympy
+
+from theory.arithmetic import EXPRESSIONS
+from theory.descriptions import Geometric, LeadingOnes, LengthDistribution, Lengths, Task, TruncatedGeometric
+from theory.errors import OutOfReach
+from theory.solvers.closed_forms import SymbolicLengthSolver
+from theory.symbols import n
+
+Terms: TypeAlias = dict[tuple[sympy.Expr, int], sympy.Expr]
+
+_X, _POSITIVE = sympy.Dummy("x"), sympy.Dummy("u", positive=True)
+_GENERATING_FUNCTIONS: dict[str, Callable[..., sympy.Expr]] = {
+    "poisson": lambda mu: sympy.exp(mu * (_X - 1)),
+    "geom": lambda p: p * _X / (1 - (1 - p) * _X),
+    "nbinom": lambda r, p: (p / (1 - (1 - p) * _X)) ** r,
+    "logser": lambda p: sympy.log(1 - p * _X) / sympy.log(1 - p),
+}
+
+
+class _NoForm(Exception):
+    pass
+
+
+def _product(left: Terms, right: Terms) -> Terms:
+    product: Terms = defaultdict(int)
+    for ((a, j), x), ((b, k), y) in itertools.product(left.items(), right.items()):
+        product[sympy.factor(a * b), j + k] += x * y
+    return product
+
+
+def _terms(node: sympy.Expr) -> Terms:
+    """c for each (b, k)."""
+    if not node.has(n) or node == n:
+        return {(sympy.S.One, 1): sympy.S.One} if node == n else {(sympy.S.One, 0): node}
+    if node.is_Add:
+        total: Terms = defaultdict(int)
+        for key, factor in itertools.chain.from_iterable(_terms(part).items() for part in node.args):
+            total[key] += factor
+        return total
+    if node.is_Mul:
+        return functools.reduce(_product, map(_terms, node.args))
+    base, exponent = node.as_base_exp()
+    if exponent.is_Integer and exponent > 1:
+        return functools.reduce(_product, [_terms(base)] * int(exponent))
+    if base.has(n) or not exponent.is_polynomial(n) or (slope := exponent.diff(n)).has(n):
+        raise _NoForm
+    return {(sympy.factor(base**slope), 0): base ** exponent.subs(n, 0)}
+
+
+def _derived(generating: sympy.Expr, base: sympy.Expr, degree: int) -> sympy.Expr:
+    for _ in range(degree):
+        generating = sympy.factor_terms(sympy.together(_X * generating.diff(_X)))
+    return generating.subs(_X, base)
+
+
+def _expectation(lengths: LengthDistribution, base: sympy.Expr, degree: int) -> sympy.Expr:
+    """E[n^degree base^n], where that is finite."""
+    if isinstance(lengths, Geometric):
+        return _derived(_GENERATING_FUNCTIONS["geom"](lengths.q), base, degree)
+    if isinstance(lengths, TruncatedGeometric):
+        last, q, ratio = sympy.S(lengths.N), lengths.q, sympy.factor((1 - lengths.q) * base)
+        if ratio == 1:
+            return (q * sympy.summation(n**degree, (n, 1, last - 1)) + last**degree) / (1 - q)
+        rising = _derived((_X - _X**last) / (1 - _X), ratio, degree)
+        return (q * rising + last**degree * ratio**last) / (1 - q)
+    assert isinstance(lengths, Lengths)
+    law = lengths.distribution
+    if law.name == "zipf" and base == 1:
+        powers = sympy.Poly((_X + law.loc) ** degree, _X).terms()
+        return sum(c * sympy.zeta(law.shapes[0] - k) for (k,), c in powers) / sympy.zeta(law.shapes[0])
+    if law.name not in _GENERATING_FUNCTIONS:
+        raise _NoForm
+    return _derived(_X**law.loc * _GENERATING_FUNCTIONS[law.name](*law.shapes), base, degree)
+
+
+def _converges(lengths: LengthDistribution, base: sympy.Expr, degree: int) -> sympy.Basic:
+    if lengths.largest is not None:
+        return sympy.true
+    if isinstance(lengths, Lengths):
+        decay, power = lengths.distribution.family.decay(*lengths.distribution.shapes)
+        if decay == 1 and base == 1:
+            return sympy.Lt(degree + power, -1)
+    else:
+        assert isinstance(lengths, Geometric)
+        decay = 1 - lengths.q
+    room = sympy.expand(1 / base - decay)
+    # What holds for every q between 0 and 1 is no condition.
+    within = {lengths.q: 1 / (1 + _POSITIVE)} if isinstance(lengths, Geometric) and lengths.q.is_Symbol else {}
+    if (always := sympy.factor(room.xreplace(within)).is_positive) is not None:
+        return sympy.S(always)
+    minus = sympy.Add(*(-term for term in sympy.Add.make_args(room) if term.could_extract_minus_sign()))
+    return sympy.Lt(minus, room + minus)
+
+
+def _in_positive_factors(value: sympy.Expr, of_length: set[sympy.Symbol]) -> sympy.Expr:
+    """Write 2 - q and q - p, as the literature does, where sympy writes q - 2 and p - q."""
+    usual = {symbol: sympy.Rational(1, 3 if symbol in of_length else 101) for symbol in value.free_symbols}
+    sign, factors = 1, []
+    for factor in sympy.Mul.make_args(sympy.factor(value)):
+        base, power = factor.as_base_exp()
+        turn = -1 if base.is_Add and base.xreplace(usual).is_negative else 1
+        sign *= sympy.S(turn) ** power
+        factors.append((turn * base) ** power)
+    return sympy.Mul(sign, *factors)
+
+
+def closed_moment(task: Task, variance: bool) -> sympy.Expr | None:
+    """The mean or the variance, with its condition if that depends on symbols. None if no form is found."""
+    lengths = task.n
+    plain = task.start_text == "uniform" and task.algorithm.offspring == 1 and task.target is None
+    if not (plain and isinstance(task.problem, LeadingOnes)) or (isinstance(lengths, Lengths) and lengths.largest):
+        return None
+    solver = SymbolicLengthSolver(task.at_length(n))
+    try:
+        mean = solver.mean(EXPRESSIONS)
+        moments = [_terms(mean), _terms(solver.variance(EXPRESSIONS) + mean**2)] if variance else [_terms(mean)]
+        if mean.has(sympy.oo):
+            return sympy.oo
+        moments = [{key: c for key, factor in terms.items() if (c := sympy.factor(factor)) != 0} for terms in moments]
+        condition = sympy.And(*(_converges(lengths, *key) for key in moments[-1]))
+        if condition == sympy.false:
+            return sympy.oo
+        values = [sympy.Add(*(c * _expectation(lengths, *key) for key, c in terms.items())) for terms in moments]
+    except (_NoForm, OutOfReach, ValueError):
+        return None
+    value = values[1] - values[0] ** 2 if variance else values[0]
+    if value.free_symbols and value.is_rational_function():
+        value = _in_positive_factors(value, lengths.free_symbols)
+    return sympy.Piecewise((value, condition), (sympy.oo, True))

@@ -1,0 +1,175 @@
+"""The mean and the variance at many fixed lengths, and where they are smooth functions of the length."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+import sympy
+from flint import arb
+
+from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array
+from theory.descriptions import (
+    BitFlip,
+    HeavyTailed,
+    LeadingOnes,
+    Lengths,
+    OneBit,
+    OneMax,
+    RandomRate,
+    Table,
+    Task,
+    probabilities,
+)
+from theory.errors import Imprecise, check_limit
+from theory.formulas import constant
+from theory.sequences import Sequence, landmarks
+from theory.sequences.interpolation import per_precision
+from theory.sequences.summation import BlockSums
+from theory.solvers import coupons, huge_lengths
+from theory.solvers.base import Solver
+from theory.solvers.closed_forms import has_uniform_rate
+from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, zero_rule
+from theory.solvers.leading_ones import mean_term, variance_term
+from theory.solvers.random_lengths import high_rates
+from theory.solvers.random_lengths.divergence import at_last_level, rate_of
+from theory.solvers.random_lengths.tails import FARTHEST
+from theory.symbols import f, i, n
+
+Choose: TypeAlias = Callable[[Task], Solver]
+
+_SWITCHES = (sympy.Piecewise, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling)
+_FEW_FLIPS = 4
+
+
+def is_level_sum(task: Task) -> bool:
+    """Whether T is a sum of independent waiting times."""
+    return isinstance(task.problem, LeadingOnes) and task.start_text == "uniform" and task.algorithm.offspring == 1
+
+
+def shares_levels(task: Task) -> bool:
+    """Whether the run at a length is the beginning of the run at any greater length."""
+    return is_level_sum(task) and "n" not in task.mutation.variables and task.target is None
+
+
+def breaks(task: Task) -> tuple[int, ...] | None:
+    """The lengths at which the runtime may change course, or None if it may do so anywhere.
+
+    Under `HeavyTailed`, even and odd lengths are smooth apart.
+    """
+    rate = rate_of(task)
+    if task.target is not None or (isinstance(task.n, Lengths) and task.n.is_table):
+        return None
+    if not isinstance(task.problem, LeadingOnes | OneMax):
+        return None
+    if isinstance(rate, Sequence):
+        return () if isinstance(task.mutation, RandomRate) else rate.breaks
+    if isinstance(rate, Table):
+        return () if isinstance(task.mutation, RandomRate) and "n" not in rate.variables else None
+    if isinstance(task.mutation, RandomRate):
+        return None if sympy.Tuple(*rate).has(*_SWITCHES) else ()
+    formula = getattr(task.mutation, "beta", rate)
+    if not isinstance(formula, sympy.Expr):
+        return None
+    if len(formula.free_symbols & {n, i, f}) > 1:
+        return None if formula.has(*_SWITCHES) else ()
+    return landmarks.breaks(at_last_level(formula))
+
+
+def period(task: Task) -> int:
+    return 2 if isinstance(task.mutation, HeavyTailed) else 1
+
+
+def check_reach(task: Task, arithmetic: Arithmetic, last: int) -> None:
+    """Refuse at once a sum up to this length that would take many minutes."""
+    mutation, smooth = task.mutation, breaks(task) is not None and not arithmetic.is_exact
+    many_rates = isinstance(mutation, HeavyTailed) or isinstance(rate_of(task), Sequence)
+    if shares_levels(task):
+        most = FARTHEST if smooth else arithmetic.limit(1e6, 2e5, 3000)
+    elif is_level_sum(task) and smooth:
+        most = FARTHEST if has_uniform_rate(task) else arithmetic.limit(2e4 if many_rates else 5e6, 3000, 0)
+    elif is_level_sum(task):
+        most = arithmetic.limit(1e4, 2000, 500)
+    elif coupons.applies(task.at_length(last)):
+        most = arithmetic.limit(1e5 if smooth else 3000, 500, 100)
+    elif not is_blind(task):
+        most = 12
+    elif smooth and not many_rates and isinstance(task.problem, OneMax):
+        most = arithmetic.limit(2e6, 5000, 0)
+    else:
+        most = arithmetic.limit(2500 if smooth else 700, 300, 100)
+    check_limit("the greatest length that matters", last, most)
+
+
+def at_lengths(task: Task, choose: Choose, arithmetic: Arithmetic, lengths: Array, variance: bool) -> list[Array]:
+    """The means, and the variances if asked for. For floats they are balls, which cannot overflow."""
+    terms = (mean_term, variance_term)[: 1 + variance]
+    if not shares_levels(task):
+        rows = [_at_length(task.at_length(length), choose, arithmetic, variance) for length in lengths.tolist()[::-1]]
+        return [np.array(column[::-1], object) for column in zip(*rows, strict=True)]
+    in_one_pass = 500 if isinstance(task.mutation, RandomRate) else arithmetic.limit(2**15, 2**12, 0)
+    if not arithmetic.is_exact and lengths.max() > max(in_one_pass, 8 * len(lengths)) and _has_blocks(task):
+        return [np.array([_level_sums(task, term)(length) for length in lengths.tolist()], object) for term in terms]
+    return _moments(choose(task.at_length(lengths)), arithmetic, variance)
+
+
+def _moments(solver: Solver, arithmetic: Arithmetic, variance: bool) -> list[Any]:
+    questions = (solver.mean, solver.variance)[: 1 + variance]
+    if arithmetic is not FLOATS:
+        return [question(arithmetic) for question in questions]
+    to_balls = np.frompyfunc(lambda x: arb(x) if x < math.inf else math.inf, 1, 1)
+    try:
+        return [to_balls(question(FLOATS)) for question in questions]
+    except Imprecise:
+        return _moments(solver, BALLS, variance)
+
+
+def _at_length(task: Task, choose: Choose, arithmetic: Arithmetic, variance: bool) -> list[Any]:
+    task.check_lengths()
+    mutation = task.mutation
+    plain = task.start is None and task.algorithm.offspring == 1 and task.target is None
+    plain &= isinstance(task.problem, OneMax) and has_uniform_rate(task) and zero_rule(task) == "keep"
+    if arithmetic is FLOATS and plain and isinstance(mutation, BitFlip):
+        p = constant(mutation.rate, BALLS, n=task.n)
+        if p * task.n > _FEW_FLIPS and p <= 0.5:
+            return list(high_rates.moments(task.n, p))[: 1 + variance]
+    return _moments(choose(task), arithmetic, variance)
+
+
+def _has_blocks(task: Task) -> bool:
+    return breaks(task) is not None and (huge_lengths.applies(task) or is_blind(task))
+
+
+@per_precision
+def _level_sums(task: Task, term: Callable[[Any], Any]) -> Callable[[int], Any]:
+    """The sum of term(r_j) up to a length, at a cost that grows with its logarithm."""
+    if huge_lengths.applies(task):
+        return functools.cache(huge_lengths.LevelSums(task.at_length(1), term).up_to)
+
+    def terms(levels: list[int]) -> Array:
+        fitness = np.array(levels, object) - 1
+        if isinstance(task.mutation, OneBit):
+            rates = probabilities(task.mutation.rate, BALLS, n=None, f=fitness)[0]
+        else:
+            weights, p, q = rate_mixture(BALLS, task.at_length(1), fitness)
+            rates = (weights * p * BALLS.none_of(p, q, fitness)).sum(axis=0)
+        return np.asarray(term(rates))
+
+    blocks = BlockSums(terms, breaks(task))
+    return lambda length: blocks.before(length + 1)
+
+
+def check_rates(task: Task) -> None:
+    """Refuse a mutation that is invalid at this length, where that is cheap to see."""
+    task.check_lengths()
+    mutation, length = task.mutation, task.n
+    if not isinstance(mutation, BitFlip | OneBit) or (length > 10**6 and mutation.variables - {"n"}):
+        return
+    if is_blind(task):
+        fitness = np.arange(length) if "f" in mutation.variables else None
+        (one_flip_chance if isinstance(mutation, OneBit) else rate_mixture)(FLOATS, task, fitness)
+    elif isinstance(mutation, OneBit):
+        mutation.chances(FLOATS, n=length, i=task.positions, f=length - 1)
+    else:
+        probabilities(mutation.rate, FLOATS, n=length, i=task.positions, f=length - 1)

@@ -1,0 +1,162 @@
+"""The law of T as a mixture over the lengths. No mass is dropped: the lengths left out enter through a bound."""
+
+import functools
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
+from theory.descriptions import Lengths, Task
+from theory.distributions import ChainLaw, Kind, Law
+from theory.errors import OutOfReach, check_limit
+from theory.solvers.first_flips import first_flip_chances
+from theory.solvers.flips import is_blind
+from theory.solvers.random_lengths.adaptive import AdaptiveSum, spans
+from theory.solvers.random_lengths.fixed import Choose, breaks, is_level_sum, shares_levels
+
+_TOLERANCE = 4e-10
+_SHARED_LENGTHS = (64, 128, 256, 384, 512, 700, 900, 1200, 1600, 2100)
+_LONGEST_KEPT = 320
+
+
+class MixtureLaw(Law):
+    """`solved_from()` is a length from which every run ends, if one is known."""
+
+    def __init__(
+        self, task: Task, choose: Choose, arithmetic: Arithmetic, solved_from: Callable[[], int | None]
+    ) -> None:
+        self._task, self._choose, self._arithmetic, self._solved_from = task, choose, arithmetic, solved_from
+        self._lengths = task.n
+        self._is_table = isinstance(task.n, Lengths) and task.n.is_table
+        self._laws: dict[int, Law] = {}
+        self._shared: ChainLaw | None = None
+
+    def _law(self, length: int) -> Law:
+        if length in self._laws:
+            return self._laws[length]
+        task = self._task.at_length(length)
+        task.check_lengths()
+        law = self._choose(task).law(self._arithmetic)
+        # A long chain holds hundreds of megabytes.
+        if not isinstance(law, ChainLaw) or len(law.chain) <= _LONGEST_KEPT or (self._is_table and len(self._laws) < 4):
+            self._laws[length] = law
+        return law
+
+    def chances(self, kind: Kind, times: Array) -> Array:
+        if self._arithmetic is not FLOATS:
+            return self._term_by_term(lambda law: law.chances(kind, times))
+        if shares_levels(self._task) and not self._is_table and (found := self._by_fitness(kind, times)) is not None:
+            return found
+        self._check_reach(times)
+
+        def rest(last: int) -> tuple[Array, Array]:
+            mass, early = float(self._lengths.sf(last)), self._early_finish(last + 1, times)
+            return np.full(len(times), mass * (kind == "sf")), mass * early
+
+        return self._summed(lambda law: law.chances(kind, times), rest)
+
+    def _summed(self, question: Callable[[Law], Array], rest: Callable[[int], tuple[Array, Array]]) -> Array:
+        def log_terms(lengths: list[int]) -> Array:
+            weights = self._lengths.chances(FLOATS, np.array(lengths))
+            shape = np.shape(rest(lengths[0])[0])
+            # What is this unlikely cannot show in a chance above 1e-100.
+            rows = [
+                w * question(self._law(k)) if w > 1e-130 else np.zeros(shape)
+                for k, w in zip(lengths, weights, strict=True)
+            ]
+            return np.log(np.maximum(rows, 0))
+
+        return AdaptiveSum(self._task, log_terms, rest).total(_TOLERANCE)
+
+    def _early_finish(self, length: int, times: Array) -> Array:
+        """A bound on P(T <= t) at this length and at every greater one."""
+        task = self._task
+        if not is_level_sum(task) or task.target is not None or "f" in task.mutation.variables:
+            return np.ones(len(times))
+        # Chernoff's bound at θ = x/n. The r_j sum to at most 1, and the bound is greatest where they are equal.
+        x, t = np.geomspace(0.05, 50, 40)[:, None], times.astype(float)
+        return np.asarray(
+            np.exp(np.minimum(x * t / length + float(length) * np.log((2 + x) / (2 + 2 * x)), 0).min(axis=0))
+        )
+
+    def _check_reach(self, times: Array) -> None:
+        task = self._task
+        if self._is_table:
+            check_limit("lengths in a table for a whole distribution", len(self._lengths.values), 2000)
+            return
+        if is_level_sum(task):
+            most = 30_000 if breaks(task) is not None else 1500
+        else:
+            most = (1500 if breaks(task) is not None else 600) if is_blind(task) else 11
+        if self._lengths.sf(most) * self._early_finish(most, times).max() > _TOLERANCE / 100:
+            raise OutOfReach(f"lengths above {most} matter, which is the limit for a whole distribution")
+
+    def _by_fitness(self, kind: Kind, times: Array) -> Array | None:
+        """One long run serves all lengths: T <= t if and only if its fitness at time t is at least n."""
+        lengths, longest = self._lengths, _SHARED_LENGTHS[-1]
+        if lengths.sf(longest) > 1e-14:
+            with np.errstate(all="ignore"):
+                if (0.5 / first_flip_chances(FLOATS, self._task.at_length(longest), longest)).sum() < 1.5 * times.max():
+                    return None
+        for last in _SHARED_LENGTHS:
+            last = min(last, lengths.largest or last)
+            if self._shared is None or len(self._shared.chain) <= last:
+                self._shared = ChainLaw(self._choose(self._task.at_length(last)).chain(FLOATS))
+            elif len(self._shared.chain) > last + 1:
+                continue
+            law, fitness = self._shared, self._shared.chain.fitness
+            running = lengths.sf(fitness)
+            done = np.append(0, np.cumsum(lengths.pmf(np.arange(1, last + 1))))[fitness]
+            beyond = running * (fitness == last)
+            values, error = law.expectations(times, np.column_stack([running if kind == "sf" else done, beyond])).T
+            if kind == "pmf":
+                passed = np.where(done < 0.5, done - done[:, None], running[:, None] - running)
+                arrival = (law.chain.matrix() * passed).sum(axis=1)
+                later = law.expectations(np.maximum(times - 1, 0), arrival[:, None])[:, 0]
+                values = np.where(times == 0, values, later)
+            if (error <= _TOLERANCE * np.maximum(values, 1e-110)).all():
+                return np.asarray(values)
+        return None
+
+    def _term_by_term(self, question: Callable[[Law], Array]) -> Array:
+        arithmetic, lengths = self._arithmetic, self._lengths
+        last = lengths.largest
+        if last is None and arithmetic.is_exact:
+            raise OutOfReach("a chance over infinitely many lengths has no exact form here")
+        if last is None:
+            last = int(np.argmax(np.append(lengths.sf(np.arange(260)) < math.exp(arithmetic.log_epsilon + 36), True)))
+        if not self._is_table:
+            check_limit("the greatest length that matters", last, arithmetic.limit(0, 259, 100))
+        support = lengths.values if self._is_table else np.arange(lengths.smallest, last + 1)
+        pairs = list(zip(support.tolist(), lengths.chances(arithmetic, support), strict=True))
+        total = sum(question(self._law(length)) * weight for length, weight in pairs[::-1])
+        if last == lengths.largest:
+            return np.asarray(total)
+        mass = lengths.at_least(arithmetic, np.array([last + 1]))[0]
+        return np.array([arithmetic.within(value, mass) for value in total], object)
+
+    @functools.cached_property
+    def _never(self) -> Scalar:
+        def question(law: Law) -> Array:
+            return np.array([law.never()], self._arithmetic.dtype)
+
+        solved_from = self._solved_from()
+        if solved_from is not None and solved_from <= self._lengths.smallest:
+            return self._arithmetic.number(0)
+        if self._arithmetic is not FLOATS:
+            return self._term_by_term(question)[0]
+        self._check_reach(np.array([math.inf]))
+        return self._summed(question, lambda last: (np.zeros(1), np.array([self._lengths.sf(last)])))[0]
+
+    def never(self) -> Scalar:
+        return self._never
+
+    def longest(self) -> float:
+        longest = 0.0
+        for span in spans(self._task):
+            for length in (length for lengths in span for length in lengths):
+                check_limit("lengths whose longest run is finite", len(self._laws), 200)
+                if (longest := max(longest, self._law(length).longest())) == math.inf:
+                    return longest
+        return longest
