@@ -1,13 +1,12 @@
 """A task of one length, turned into the arrays that the `step` kernel takes."""
 
 import bisect
-import time
 from typing import Any
 
 import numpy as np
 
 from sim.engines import step
-from sim.engines.stuck import is_stuck
+from sim.engines.stuck import DeadEnds
 from sim.mutations.block import new_block
 from sim.mutations.models import mutation_model
 from sim.mutations.rows import RateTables
@@ -17,10 +16,9 @@ from sim.native.streams import new_stream
 from sim.problems.models import problem_model
 from theory.descriptions import Task
 
-# The search for a way out gets bounded memory, and about as long as the stall or an earlier proof took.
+# The search for a way out takes about as long as the stall that prompted it.
 _SECONDS_PER_BLOCK = 1e-6
-_LEAST_SEARCH = 5e-4
-_LARGEST_SEARCH = 2**28
+_LEAST_SEARCH = 1e-3
 
 
 def new_meter() -> Floats:
@@ -34,10 +32,10 @@ class Plan:
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self._longest_proof = _LEAST_SEARCH
         self.start = np.array(task.start or (), np.uint8)
         self.problem = problem_model(task)
         self.mutation = mutation_model(task.mutation, task)
+        self.dead_ends = DeadEnds(self.problem.rivals, self.fitness)
         self.varies = "f" in task.mutation.variables
         levels, lowest = self.problem.levels, 0
         if self.varies and levels is not None:
@@ -51,17 +49,9 @@ class Plan:
         return self.task.problem.fitness(bits[None].astype(np.int64))[0]
 
     def is_stuck(self, bits: Bits, blocks: int, bridge: Bridge) -> bool:
-        began = time.thread_time()
-        deadline = began + 2 * self._longest_proof + _SECONDS_PER_BLOCK * blocks
-        room = iter(range(_LARGEST_SEARCH // (len(bits) + 200)))
-
-        def out_of_time() -> bool:
-            return time.thread_time() > deadline or bool(bridge.stop[0]) or next(room, None) is None
-
         moves = self.mutation.moves(np.array([self.fitness(bits)]) if self.varies else None)
-        if stuck := is_stuck(bits, moves, self.problem.rivals, self.fitness, out_of_time):
-            self._longest_proof = max(self._longest_proof, time.thread_time() - began)
-        return stuck
+        seconds = _LEAST_SEARCH + _SECONDS_PER_BLOCK * blocks
+        return self.dead_ends.contain(bits, moves, seconds, lambda: bool(bridge.stop[0]))
 
 
 class Player:

@@ -47,7 +47,7 @@ def wait(exponential: float, scale: float) -> float:
 def hazard(p: Any, q: Any) -> Floats:
     """-ln q for q = 1 - p, from whichever of the two holds the digits."""
     with np.errstate(divide="ignore"):
-        return np.where(p < 0.5, -np.log1p(-np.minimum(p, 0.5)), abs(np.log(q))) + 0.0
+        return np.asarray(abs(np.where(p < 0.5, np.log1p(-np.minimum(p, 0.5)), np.log(q))))
 
 
 def scale_of(hazards: Any) -> Floats:

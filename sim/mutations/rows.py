@@ -7,13 +7,12 @@ import numpy as np
 
 from sim.native.bridge import Callbacks
 from sim.native.intrinsics import call, reinterpret
-from sim.native.jit import Floats, jitted, scratch, signed, unsigned
+from sim.native.jit import Floats, jitted, scratch
 
 Tables = tuple[Any, ...]  # arrays with one row for each fitness
 
 _MOST_ENTRIES = 2**22
-_MOST_SLOTS = 2**14
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_MOST_SLOTS = 16381  # a prime, so that levels spread evenly
 
 
 class Rows(NamedTuple):
@@ -29,9 +28,8 @@ def row_for(rows: Rows, level: float) -> int:
         return 0
     if not rows.load:
         return int(level) - rows.lowest
-    mixed = unsigned(reinterpret(level))
-    mixed = (mixed ^ (mixed >> unsigned(32))) * _SPREAD
-    row = signed(mixed >> unsigned(40)) % len(rows.held)
+    is_whole = abs(level) < 2**53 and level == np.floor(level)
+    row = (int(level) if is_whole else reinterpret(level)) % len(rows.held)
     if rows.held[row] != level:
         call(rows.load, row)
         rows.held[row] = level
@@ -47,7 +45,7 @@ class RateTables:
 
     def __init__(self, tabulate: Callable[[Any], Tables], width: int, varies: bool, levels: Any, lowest: int) -> None:
         self._tabulate, self._varies, self._lowest = tabulate, varies, lowest
-        self._slots = max(1, min(_MOST_SLOTS, _MOST_ENTRIES // width))
+        self._slots = min(_MOST_SLOTS, _MOST_ENTRIES // width | 1)
         self._complete: Tables | None = None
         if not varies:
             self._complete = tabulate(None)

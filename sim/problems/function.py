@@ -23,22 +23,31 @@ from theory.descriptions import Function
 from theory.formulas import as_fraction
 
 _PROBES = 32
+_AUDIT_EVERY = 2003
+_VALUE, _UNAUDITED = range(2)
 _FITNESS, _LEVEL, _SOLVED = range(3)
 
 
 @jitted
-def _evaluate(problem: "Evaluated", bits: Bits, flips: Indices, first: bool) -> float:
+def _write(argument: Integers, bits: Bits, flips: Indices) -> None:
     """The function gets a copy, which it may change."""
     for k in range(len(bits)):
-        problem.argument[k] = bits[k]
+        argument[k] = bits[k]
     for bit in flips:
-        problem.argument[bit] ^= 1
+        argument[bit] ^= 1
+
+
+@jitted
+def _evaluate(problem: "Evaluated", bits: Bits, flips: Indices, first: bool) -> float:
+    _write(problem.argument, bits, flips)
     if not problem.compiled:
         return float(call(problem.judge, first))
-    value = call(problem.compiled, problem.argument.ctypes.data)
-    if not abs(value) < np.inf:
-        call(problem.give_up, 0)
-        return -1.0
+    value = problem.latest[_VALUE] = call(problem.compiled, problem.argument.ctypes.data)
+    problem.latest[_UNAUDITED] += 1
+    if np.isnan(value) or problem.latest[_UNAUDITED] >= _AUDIT_EVERY:
+        problem.latest[_UNAUDITED] = 0
+        _write(problem.argument, bits, flips)
+        call(problem.audit, 0)
     lead = 1.0 if first else value - problem.leader[_FITNESS]
     if lead > 0:
         problem.leader[_FITNESS] = problem.leader[_LEVEL] = value
@@ -52,7 +61,8 @@ class Evaluated(NamedTuple):
     no_flips: Indices
     compiled: int  # the function, or 0 to leave both evaluation and comparison to `judge`
     goal: float
-    give_up: int
+    latest: Floats
+    audit: int  # repeats the latest evaluation in Python
     judge: int
 
     def begin(self, bits: Bits) -> Standing:
@@ -70,7 +80,7 @@ class Evaluated(NamedTuple):
 
 
 class NeedsPython(Exception):
-    """The compiled function raised, or gave a value that a float does not hold."""
+    """The compiled function raised, or gave a value that a float does not hold or Python does not confirm."""
 
 
 def interpreted(problem: Any) -> Function:
@@ -137,10 +147,6 @@ def _rivals(bits: Bits, move: Move) -> Iterator[Bits]:
             yield offspring
 
 
-def _give_up(_: int) -> float:
-    raise NeedsPython
-
-
 def function_model(problem: Function, goal: Any) -> ProblemModel:
     compiled = _compile(problem.callable, problem.n)
     least = FLOATS.number(goal)
@@ -148,10 +154,17 @@ def function_model(problem: Function, goal: Any) -> ProblemModel:
         least = math.nextafter(least, math.inf)
 
     def part(_: Bits, callbacks: Callbacks) -> Evaluated:
-        argument, leader = scratch(problem.n, np.int64), scratch(3)
+        argument, leader, latest = scratch(problem.n, np.int64), scratch(3), scratch(2)
+
+        def audit(_: int) -> int:
+            if np.isnan(latest[_VALUE]) or _exact(problem.callable(argument.copy())) != _exact(latest[_VALUE]):
+                raise NeedsPython
+            return 0
+
         address = compiled.address if compiled else 0
-        give_up = callbacks.address(_give_up)
         judge = callbacks.address(_judge(problem.callable, goal, argument, leader))
-        return Evaluated(argument, leader, scratch(0, np.uint32), address, least, give_up, judge)
+        return Evaluated(
+            argument, leader, scratch(0, np.uint32), address, least, latest, callbacks.address(audit), judge
+        )
 
     return ProblemModel(part, _rivals)

@@ -176,6 +176,18 @@ def test_a_function_whose_integers_outgrow_the_machine_stays_exact():
     assert (sim.run(algorithm, problem, runs=40, seed=1).times == expected).all()
 
 
+def _wraps_near_the_optimum(x):
+    ones = int(x.sum())
+    return ones * 2**62 // 2**62 if 196 < ones < 200 else ones
+
+
+def test_an_overflow_that_only_the_runs_meet_is_noticed():
+    assert function._compile(_wraps_near_the_optimum, 200) is not None
+    algorithm, problem = EA(offspring=2), Function(200, _wraps_near_the_optimum, 200)
+    expected = sim.run(algorithm, OneMax(200), runs=5, seed=1).times
+    assert (sim.run(algorithm, problem, runs=5, seed=1, budget=10**5).times == expected).all()
+
+
 def _fails_late(x):
     if x.sum() == 39 and x[-1] == 0:
         raise KeyError("from the function")
