@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from earuntime.commands import check, exact, simulate
+from earuntime.commands import check, exact, optimize, rates, simulate
 
 app = typer.Typer(
     help="""Exact runtimes of evolutionary algorithms, confirmed by fast simulation.
@@ -20,6 +20,8 @@ app = typer.Typer(
 app.command()(exact.exact)
 app.command()(simulate.simulate)
 app.command()(check.check)
+app.command()(rates.rates)
+app.command()(optimize.optimize)
 
 
 def run(arguments: list[str]) -> int:

@@ -30,7 +30,7 @@ _STATES_PER_CALL = 64
 
 def solve(request: Request) -> Solution | None:
     task, is_open = request.task, request.hole.among is None
-    if isinstance(task.mutation, OneBit) and is_open and task.algorithm.offspring == 1:
+    if isinstance(task.mutation, OneBit) and is_open and request.is_one_plus_one:
         return flip_always(request)
     if request.is_sum and is_open and zero_rule(task) == "keep":
         return _on_leading_ones(request)
@@ -38,7 +38,7 @@ def solve(request: Request) -> Solution | None:
         request.needs_numbers()
     if request.is_sum and not is_open and (request.is_fixed or not task.mutation.needs_whole_string):
         return _portfolio_on_leading_ones(request)
-    if not request.is_fixed or not _fitness_is_state(request):
+    if not request.is_fixed or not task.is_classic or not _fitness_is_state(request):
         return None
     if (
         isinstance(task.problem, OneMax)

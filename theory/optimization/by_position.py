@@ -12,7 +12,8 @@ import sympy
 from theory.arithmetic import EXPRESSIONS, FLOATS, Array
 from theory.descriptions import BitFlip, Geometric, LengthDistribution, OneBit, Table, TruncatedGeometric
 from theory.descriptions.holes import UpTo
-from theory.errors import OutOfReach, check_limit
+from theory.descriptions.root_tail import RootTail
+from theory.errors import check_limit
 from theory.optimization.request import LONGEST_TABLE, Request, Solution
 from theory.solvers import coupons
 from theory.symbols import i, n
@@ -25,7 +26,7 @@ def solve(request: Request) -> Solution | None:
     task = request.task
     is_unknown = isinstance(task.n, LengthDistribution | UpTo)
     if not request.is_sum:
-        is_even = request.is_fixed and task.start_text == "uniform" and request.hole.among is None
+        is_even = request.is_fixed and task.is_classic and task.start is None and request.hole.among is None
         return Solution(1 / n, CLOSED_FORM, 0.0) if is_even and coupons.applies(task) else None
     if is_unknown and (task.target is not None or task.mutation.needs_whole_string):
         return None
@@ -60,18 +61,24 @@ def _for_known_length(request: Request) -> Solution:
 def for_geometric(request: Request) -> Solution:
     lengths = request.task.n
     root = sympy.sqrt(1 - lengths.q)
-    if isinstance(lengths, Geometric):
-        total, rate = 1 / (1 - root), 1 - root
-    else:
-        total, rate = (1 - root**lengths.N) / (1 - root), (1 - root) / (1 - root ** (lengths.N - i + 1))
-        if not request.is_exact and lengths.N <= 10**5 and float(root) ** lengths.N > 1e-100:
+    total, rate = 1 / (1 - root), 1 - root
+    if isinstance(lengths, TruncatedGeometric):
+        rate /= 1 - root ** (lengths.N - i + 1)
+        if request.is_exact:
+            if not lengths.free_symbols:
+                check_limit("N for exact rates", lengths.N, _LONGEST_EXACT)
+            total *= 1 - root**lengths.N
+        elif lengths.sf(lengths.N - 1) > 1e-200:
+            # Otherwise the cut changes no digit of the total, and a table's far entries would underflow.
             return _for_distribution(request)
     return Solution(root ** (i - 1) / total if _is_one_bit(request) else rate, CLOSED_FORM, 0.0, total**2 / 2)
 
 
 def _for_distribution(request: Request) -> Solution:
     if request.longest is None:
-        raise OutOfReach("todo")
+        request.needs_numbers()
+        rate = RootTail(request.task.n, bitflip=not _is_one_bit(request))
+        return Solution(rate, CLOSED_FORM, 0.0, rate.total**2 / 2)
     if request.is_exact:
         check_limit("positions for exact rates", request.longest, _LONGEST_EXACT)
         reached = request.task.n.at_least(EXPRESSIONS, np.arange(1, request.longest + 1))
@@ -110,7 +117,7 @@ def _in_proportion(request: Request, weights: Array) -> tuple[Table, Any]:
 
 
 def _from_portfolio(request: Request) -> Solution:
-    """From the last position back: the cost of the bits i, i + 1, ... is w_i/p_i plus that of the later ones/(1 - p_i)."""
+    """From the last position back: the bits from i on cost V_i = w_i/p_i + V_(i+1)/(1 - p_i)."""
     task, choices = request.task, request.choices()
     if task.problem.free_symbols:
         request.needs_numbers()

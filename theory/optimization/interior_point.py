@@ -16,20 +16,26 @@ _MOST_STEPS = 200
 
 @dataclass(frozen=True)
 class Costs:
-    """Cost n is scales[n] times the sum of weights[i]/r_i up to i = n. Only the last len(scales) lengths count."""
+    """Cost k is scales[k] times the sum of weights[i]/r_i up to i = lengths[k]. The last length is the longest."""
 
     weights: Array
+    lengths: Array
     scales: Array
 
     def of(self, waits: Array) -> Array:
         """The costs, along the last axis, with `waits` for the 1/r_i."""
-        if len(self.scales) == 1:
-            return np.asarray((waits @ self.weights)[..., None] * self.scales)
-        return np.asarray(np.cumsum(waits * self.weights, axis=-1) * self.scales)
+        blocks = np.add.reduceat(waits * self.weights, np.append(0, self.lengths[:-1]), axis=-1)
+        return np.asarray(np.cumsum(blocks, axis=-1) * self.scales)
 
     def mixed(self, prices: Array) -> Array:
         """The coefficient of each 1/r_i in the sum of prices times costs."""
-        return np.asarray(self.weights * np.cumsum((prices * self.scales)[::-1])[::-1])
+        tails = np.cumsum((prices * self.scales)[::-1])[::-1]
+        return np.asarray(self.weights * np.repeat(tails, np.diff(self.lengths, prepend=0)))
+
+    def only(self, kept: Array) -> "Costs":
+        """Some of the costs, and always the last."""
+        kept = np.union1d(np.clip(kept, 0, len(self.lengths) - 1), len(self.lengths) - 1).astype(int)
+        return Costs(self.weights, self.lengths[kept], self.scales[kept])
 
 
 def best_weights(first_flips: Array, costs: Costs) -> tuple[Array, Array]:
@@ -56,9 +62,12 @@ def best_weights(first_flips: Array, costs: Costs) -> tuple[Array, Array]:
         relative *= np.sqrt(2 * costs.mixed(prices) * waits)
         stiff = slopes * np.sqrt(prices / room)
         system = relative @ relative.T + stiff @ stiff.T
-        system[np.diag_indices_from(system)] += surplus / weights + 1e-15 * system.diagonal()
+        system[np.diag_indices_from(system)] += surplus / weights + 2e-16 * system.diagonal()
         wanted = barrier / room - prices - prices / room * shortfall
-        step = np.linalg.solve(system, barrier / weights - imbalance + slopes @ wanted)
+        try:
+            step = np.linalg.solve(system, barrier / weights - imbalance + slopes @ wanted)
+        except np.linalg.LinAlgError:
+            break
         steps = (
             step,
             shortfall + step @ slopes,

@@ -7,7 +7,7 @@ import numpy as np
 import sympy
 
 from theory.arithmetic import Array
-from theory.descriptions import EA, OneBit
+from theory.descriptions import Algorithm, OneBit
 from theory.optimization.request import Request
 from theory.sequences import IteratedLog
 
@@ -17,7 +17,7 @@ _TOTALS = np.arange(5, 101, 5)
 
 
 class Rival(NamedTuple):
-    algorithm: EA
+    algorithm: Algorithm
     value: float
 
 

@@ -12,7 +12,7 @@ import sympy
 
 from theory import symbols
 from theory.arithmetic import FLOATS, Array
-from theory.descriptions import EA, Algorithm, KBits, Mutation, RandomRate, Table, parse, rate_values
+from theory.descriptions import Algorithm, KBits, Mutation, RandomRate, Table, parse, rate_values
 from theory.descriptions.holes import UpTo
 from theory.errors import OutOfReach, check_limit
 from theory.formulas import constant
@@ -43,7 +43,7 @@ class Optimum:
     def __init__(self, request: Request, solve: Callable[[Request], Solution]) -> None:
         self._request, self._solve, self._solution = request, solve, solve(request)
         solution = self._solution
-        self.task = request.task
+        self.task, self.is_exact = request.task, request.is_exact
         self.algorithm: Any = None if solution.filling is None else request.fill(solution.filling)
         self.objective = "ratio" if isinstance(self.task.n, UpTo) else "mean"
         self.unit = self.task.unit
@@ -99,7 +99,7 @@ class Optimum:
         return np.arange(count) + (request.by == "i")
 
     @property
-    def baseline(self) -> EA:
+    def baseline(self) -> Algorithm:
         """The textbook choice: rate 1/n or one flip, rate 1/N for `UpTo(N)`, and 1/(2 E[n]) for a random length."""
         return self._request.textbook()
 
@@ -113,7 +113,7 @@ class Optimum:
 
     @property
     def gain(self) -> Any:
-        """`baseline_value`/`value`: how many times better than the textbook. None if either is missing or both infinite."""
+        """`baseline_value`/`value`, or None if the first is out of reach or both are infinite."""
         if self.baseline_value is None or self.value == math.inf:
             return None
         return 1.0 if self.value == 0 else self.baseline_value / self.value
@@ -130,7 +130,7 @@ class Optimum:
         difference = own - self.value
         return 0.0 if not self._request.is_exact and abs(difference) <= 1e-12 * min(own, self.value) else difference
 
-    def algorithm_of(self, policy: Any) -> EA:
+    def algorithm_of(self, policy: Any) -> Algorithm:
         """The algorithm that follows a policy, given as for `regret`."""
         request = self._request
         if isinstance(policy, str):
@@ -143,12 +143,20 @@ class Optimum:
         algorithm = policy if isinstance(policy, Algorithm) else request.fill(policy)
         return request.checked(algorithm)
 
+    @property
+    def has_iterated_log(self) -> bool:
+        """Whether `iterated_log` applies: to `Free(i)` under `UpTo(N)`, for a number N."""
+        return self.objective == "ratio" and self._request.by == "i" and isinstance(self._request.longest, int)
+
     def iterated_log(self) -> Rival:
-        """For rates by position under `UpTo(N)`: the best-tuned `IteratedLog` in the hole, with its worst ratio."""
-        request = self._request
-        if not isinstance(self.task.n, UpTo) or request.by != "i" or not isinstance(request.longest, int):
+        """The best-tuned `IteratedLog` in the hole, as a pair of the algorithm and its worst ratio."""
+        if not self.has_iterated_log:
             raise ValueError("the comparison with IteratedLog needs Free(i) and UpTo(N) with a number N")
-        return best_iterated_log(request)
+        return self._rival
+
+    @functools.cached_property
+    def _rival(self) -> Rival:
+        return best_iterated_log(dataclasses.replace(self._request, is_exact=False))
 
     def exact(self) -> Self:
         """The same optimum with `value` and `rates` in sympy, where it is a closed form or a finite choice."""

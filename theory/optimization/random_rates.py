@@ -21,8 +21,8 @@ from theory.optimization.interior_point import Costs, best_weights
 from theory.optimization.request import Request, Solution
 
 LARGEST_GAP = 1e-6
-_LONGEST, _WANTED_GAP = 10**5, 1e-8
-_WIDTHS = 0.1 / 3.0 ** np.arange(9)
+_LONGEST, _WANTED_GAP = 30_000, 2e-8
+_WIDTHS = 0.1 / 3.0 ** np.arange(10)
 
 
 def solve(request: Request) -> Solution:
@@ -30,7 +30,9 @@ def solve(request: Request) -> Solution:
     if request.by:
         raise ValueError("the weights of RandomRate depend on neither i nor f; write RandomRate(Free())")
     if not request.is_sum or (task.target is not None and not request.is_fixed):
-        raise OutOfReach("the best random rates need LeadingOnes, one offspring and a uniform start; try EA(Free())")
+        raise OutOfReach(
+            "the best random rates need LeadingOnes, a (1+1) EA, no noise and a uniform start; try EA(Free())"
+        )
     if isinstance(task.n, Geometric) and among is None and task.n.q != 1:
         rate = 1 - sympy.sqrt(1 - task.n.q)
         return Solution({rate: 1}, CLOSED_FORM, 0.0, 1 / (2 * rate**2))
@@ -44,7 +46,7 @@ def solve(request: Request) -> Solution:
         weights, bound = _over_portfolio(np.array(spelt, float), costs)
     filling = {rate: weight for rate, weight in zip(spelt, weights.tolist(), strict=True) if weight}
     value = request.value_of(request.fill(filling))
-    value -= task.clock[0]
+    value = (value - task.clock[0]) / task.clock[1]
     gap = 0.0 if value <= bound else value / bound - 1
     if gap > LARGEST_GAP:
         return Solution(filling, "convex programming", None, value, note=f"the duality gap stays at {gap:.2g}")
@@ -58,8 +60,9 @@ def _costs(request: Request) -> Costs:
         raise OutOfReach(f"the tail of {n} is too long for a finite mixture of rates; TruncatedGeometric cuts one")
     check_limit("the length for the best random rates", count, _LONGEST)
     if isinstance(n, UpTo):
-        return Costs(np.ones(count), 1 / np.arange(1.0, count + 1) ** 2)
-    return Costs(np.trim_zeros(request.reach_chances(count), "b"), np.array([0.5]))
+        return Costs(np.ones(count), np.arange(1, count + 1), 1 / np.arange(1.0, count + 1) ** 2)
+    weights = np.trim_zeros(request.reach_chances(count), "b")
+    return Costs(weights, np.array([len(weights)]), np.array([0.5]))
 
 
 def _untouched(rates: Array, count: int) -> Array:
@@ -72,9 +75,24 @@ def _first_flips(rates: Array, costs: Costs) -> Array:
     return np.asarray(rates[:, None] * _untouched(rates, len(costs.weights)))
 
 
-def _worst(rates: Array, weights: Array, costs: Costs) -> float:
+def _each(rates: Array, weights: Array, costs: Costs) -> Array:
     with np.errstate(divide="ignore"):
-        return float(costs.of(1 / (weights @ _first_flips(rates, costs))).max())
+        return costs.of(1 / (weights @ _first_flips(rates, costs)))
+
+
+def _worst(rates: Array, weights: Array, costs: Costs) -> float:
+    return float(_each(rates, weights, costs).max())
+
+
+def _summits(values: Array) -> Array:
+    padded = np.concatenate([[0], values, [0]])
+    return np.flatnonzero((values > padded[:-2]) & (values >= padded[2:]))
+
+
+def _watched(known: Array, values: Array, width: float) -> Array:
+    """Add the costs around each local maximum to those that the solver is shown. All of them would slow it down."""
+    near = np.outer(_summits(values) + 1, np.exp(width * np.array([-3, -1, 0, 1, 3])))
+    return np.union1d(known, np.rint(near).astype(int) - 1)
 
 
 def _tangent(first_flips: Array, costs: Costs) -> tuple[Array, Array, float]:
@@ -103,9 +121,11 @@ def _over_all_rates(costs: Costs) -> tuple[Array, Array, float]:
     count = len(costs.weights)
     coarse = np.geomspace(1 / (count + 1), 1, math.ceil(3 * math.log(count + 1)) + 3)
     rates, bound, least = coarse, 0.0, math.inf
+    watched = np.geomspace(1, len(costs.lengths), 150).round().astype(int) - 1
     for width in _WIDTHS:
-        weights, y, square = _tangent(_first_flips(rates, costs), costs)
-        value = _worst(rates, weights, costs)
+        weights, y, square = _tangent(_first_flips(rates, costs), costs.only(watched))
+        value = float((each := _each(rates, weights, costs)).max())
+        watched = _watched(watched, each, width / 3)
         peaks, highest = _peaks(y, square / value)
         bound = max(bound, square / highest)
         if value < least:
@@ -116,8 +136,10 @@ def _over_all_rates(costs: Costs) -> tuple[Array, Array, float]:
         rates = np.unique(np.minimum(np.concatenate([coarse, rates[weights > 1e-4], around]), 1))
     rates, weights, peaks = solved
     # The weight of each best rate is still spread over its neighbours.
-    few = _polished(*_merged(rates, weights, abs(np.log(rates[:, None] / peaks)).argmin(axis=1)), costs)
-    return (*few, bound) if _worst(*few, costs) <= least * (1 + 10 * _WANTED_GAP) else (rates, weights, bound)
+    few = _polished(*_merged(rates, weights, abs(np.log(rates[:, None] / peaks)).argmin(axis=1)), costs, watched)
+    return (
+        (*few, bound) if _worst(*few, costs) <= max(least, bound * (1 + LARGEST_GAP / 2)) else (rates, weights, bound)
+    )
 
 
 def _merged(rates: Array, weights: Array, groups: Array) -> tuple[Array, Array]:
@@ -127,11 +149,14 @@ def _merged(rates: Array, weights: Array, groups: Array) -> tuple[Array, Array]:
     return np.where(means > 1 - 1e-9, 1.0, means), masses[used] / masses[used].sum()
 
 
-def _polished(rates: Array, weights: Array, costs: Costs) -> tuple[Array, Array]:
+def _polished(rates: Array, weights: Array, costs: Costs, watched: Array) -> tuple[Array, Array]:
     """Let each rate move between two close neighbours, by sharing its weight among them."""
     for width in (1e-2, 2e-3, 2e-3, 3e-4, 3e-4, 3e-5, 1e-6):
+        watched = _watched(watched, _each(rates, weights, costs), width)
         pairs = np.minimum(np.outer(rates, np.exp([-width, width])).ravel(), 1)
-        moved = _merged(pairs, best_weights(_first_flips(pairs, costs), costs)[0], np.arange(len(pairs)) // 2)
+        moved = _merged(
+            pairs, best_weights(_first_flips(pairs, costs), costs.only(watched))[0], np.arange(len(pairs)) // 2
+        )
         if _worst(*moved, costs) < _worst(rates, weights, costs):
             rates, weights = moved
     return rates, weights
@@ -164,8 +189,7 @@ def _peaks(y: Array, level: float) -> tuple[Array, float]:
             break
         middles = (rates[wide] + rates[wide + 1]) / 2
         rates, values = np.insert(rates, wide + 1, middles), np.insert(values, wide + 1, factors(middles))
-    padded = np.concatenate([[0], heights, [0]])
-    at = np.flatnonzero((heights > padded[:-2]) & (heights >= padded[2:]))
+    at = _summits(heights)
     peaks = [_vertex(rates[k - 1 : k + 2], heights[k - 1 : k + 2]) if 0 < k < len(rates) - 1 else rates[k] for k in at]
     return np.array(peaks), float(max(bounds.max(), heights.max()))
 

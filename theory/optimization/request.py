@@ -12,10 +12,9 @@ import sympy
 from theory import symbols
 from theory.arithmetic import FLOATS, Array
 from theory.descriptions import (
-    EA,
+    Algorithm,
     BitFlip,
     Geometric,
-    Hidden,
     KBits,
     LeadingOnes,
     LengthDistribution,
@@ -59,7 +58,7 @@ class Request:
 
     @classmethod
     def create(cls, algorithm: Any, problem: Any, **options: Any) -> Self:
-        task = Task.create(algorithm, problem, with_holes=True, **options)
+        task = Task.create(algorithm, problem, with_holes=True, classic_only=False, **options)
         holes = holes_in(task.algorithm)
         if not holes:
             raise ValueError(f"{brief(task.algorithm)} leaves nothing to optimise; write Free(), Free(i) or Free(f)")
@@ -76,7 +75,9 @@ class Request:
 
     def _check_adversary(self) -> None:
         if not self.is_sum or self.task.target is not None or self.task.unit != "iterations":
-            raise ValueError("UpTo needs LeadingOnes, one offspring, and the default start, target and unit")
+            raise ValueError(
+                "UpTo needs LeadingOnes, a (1+1) algorithm, no noise, and the default start, target and unit"
+            )
         if math.inf == self.task.n.N:
             raise ValueError(
                 "with no bound on n there is no best sequence: each is beaten, for all large n, by another "
@@ -97,7 +98,12 @@ class Request:
     def is_sum(self) -> bool:
         """Whether the mean is the sum of P(n >= i)/(2 r_i), as on LeadingOnes."""
         task = self.task
-        return isinstance(task.problem, LeadingOnes) and task.start_text == "uniform" and task.algorithm.offspring == 1
+        return self.is_one_plus_one and isinstance(task.problem, LeadingOnes) and task.start_text == "uniform"
+
+    @property
+    def is_one_plus_one(self) -> bool:
+        """Whether this is the (1+1) EA on fitness that is static and free of noise."""
+        return self.task.is_classic and self.task.algorithm.offspring == 1
 
     @property
     def longest(self) -> Any:
@@ -147,22 +153,20 @@ class Request:
                 mutation.counts(n=self.task.n)
         return values
 
-    def fill(self, filling: Any) -> EA:
+    def fill(self, filling: Any) -> Algorithm:
         mutation = self.task.mutation
         filled = dataclasses.replace(mutation, **{mutation._fields()[0].name: filling})  # type: ignore[type-var]
         return dataclasses.replace(self.task.algorithm, mutation=filled)  # type: ignore[type-var]
 
-    def checked(self, algorithm: Any) -> EA:
+    def checked(self, algorithm: Any) -> Algorithm:
         """A user's algorithm, once it is known to go with the problem."""
-        task = self.task
         refuse_holes(algorithm)
-        problem = task.problem if task.hidden_at is None else Hidden(task.problem, task.hidden_at)
-        return Task.create(algorithm, problem, with_holes=True).algorithm
+        return Task.create(algorithm, self.task.whole_problem, with_holes=True, classic_only=False).algorithm
 
-    def task_of(self, algorithm: EA) -> Task:
+    def task_of(self, algorithm: Algorithm) -> Task:
         return dataclasses.replace(self.task, algorithm=algorithm)
 
-    def textbook(self) -> EA:
+    def textbook(self) -> Algorithm:
         """Rate 1/n, or one flip, if n is known. Otherwise the rate 1/N for `UpTo(N)`, or 1/(2 E[n])."""
         n, mutation = self.task.n, self.task.mutation
         if isinstance(mutation, KBits):
@@ -173,12 +177,12 @@ class Request:
             return self._with_bit_flips(1 / (2 * mean))
         return self.fill(rate) if isinstance(mutation, OneBit) else self._with_bit_flips(rate)
 
-    def _with_bit_flips(self, rate: Any) -> EA:
+    def _with_bit_flips(self, rate: Any) -> Algorithm:
         if isinstance(self.task.mutation, BitFlip):
             return self.fill(rate)
         return dataclasses.replace(self.task.algorithm, mutation=rate)  # type: ignore[type-var]
 
-    def value_of(self, algorithm: EA) -> Any:
+    def value_of(self, algorithm: Algorithm) -> Any:
         """The objective, as `theory.runtime` gives it."""
         task = self.task_of(algorithm)
         if not isinstance(task.n, UpTo):

@@ -46,7 +46,7 @@ def local(request: Request) -> Solution:
         )
     shares_flips = is_one_bit and request.by == "i"
     # With several offspring it may pay to flip nothing at times, which takes one more share.
-    count = size + (shares_flips and request.task.algorithm.offspring > 1)
+    count = size + (shares_flips and not request.is_one_plus_one)
 
     def table(logs: Array) -> Table:
         rates = np.exp(logs)

@@ -21,7 +21,7 @@ _LONGEST_FULL_SCAN, _HOPELESS = 300, 1e3
 
 def solve(request: Request) -> Solution:
     task = request.task
-    if isinstance(task.mutation, OneBit) and (task.algorithm.offspring == 1 or request.longest is None):
+    if isinstance(task.mutation, OneBit) and (request.is_one_plus_one or request.longest is None):
         return by_fitness.flip_always(request)
     is_convex = request.is_sum and zero_rule(task) == "keep"
     if is_convex and task.target is None:
@@ -59,7 +59,7 @@ def solve(request: Request) -> Solution:
 def _is_one_step_away(request: Request) -> bool:
     """Whether flipping every bit of a given start reaches the goal. No scan of large problems gets that far."""
     task = request.task
-    if not request.is_fixed or task.start is None or isinstance(task.mutation, OneBit):
+    if not request.is_fixed or not task.is_classic or task.start is None or isinstance(task.mutation, OneBit):
         return False
     start, opposite = task.problem.fitness(np.array([task.start]) ^ np.array([[0], [1]]))
     return bool(start < task.goal <= opposite)

@@ -4,7 +4,7 @@ import dataclasses
 
 from theory.descriptions import LeadingOnes, LengthDistribution, Linear, Needle, OneMax, OnesProblem, Profile, Task
 from theory.errors import OutOfReach
-from theory.solvers import coupons, huge_lengths, leading_offspring, needle
+from theory.solvers import coupons, huge_lengths, leading_offspring, needle, root_tail
 from theory.solvers.base import Solver
 from theory.solvers.closed_forms import SymbolicLengthSolver, UniformRateSolver, has_uniform_rate
 from theory.solvers.flips import is_blind
@@ -22,7 +22,7 @@ def choose(task: Task, keep_fitness: bool = False) -> Solver:
     if isinstance(task.n, Profile):
         return ProfileSolver(task, choose)
     if isinstance(task.n, LengthDistribution):
-        return RandomLengthSolver(task, choose)
+        return (root_tail.RootTailSolver if root_tail.applies(task) else RandomLengthSolver)(task, choose)
     uniform_tail = isinstance(problem, LeadingOnes) and task.start_text == "uniform"
     single = task.algorithm.offspring == 1
     if not isinstance(task.n, int):

@@ -1,0 +1,131 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from earuntime import options, output
+
+if TYPE_CHECKING:
+    from theory import Optimum
+
+_MOST_ROWS, _MOST_SPELT = 20, 10**4
+
+
+def optimize(
+    algorithm: Annotated[
+        str, Argument(help="With a hole: 'EA(Free())', 'EA(Free(i))', 'EA(KBits(Free(f)))'.", show_default=False)
+    ],
+    problem: options.Problem,
+    start: options.Start = "uniform",
+    target: options.Target = None,
+    unit: options.Unit = "iterations",
+    symbolic: Annotated[bool, Option("--exact", help="Give fractions or formulas. Free symbols imply it.")] = False,
+    regret: Annotated[
+        str | None, Option(metavar="POLICY", help="Compare your own policy: a file, a list, a formula or an algorithm.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Save the rates as .csv, .json or .npy.")] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the rates, as .pdf, .svg or .png.")] = None,
+    json: options.Json = False,
+) -> None:
+    """Find the best rates, and say whether they are proved to be best.
+
+    \b
+    Examples:
+      earuntime optimize 'EA(Free())' 'Jump(30, 3)'
+      earuntime optimize 'EA(Free(i))' 'LeadingOnes(UpTo(1000))' --out rates.csv --plot rates.pdf
+      earuntime optimize 'RLS(Free(i))' 'LeadingOnes(Geometric(q))'
+      earuntime optimize 'EA(RandomRate(Free()))' 'LeadingOnes(UpTo(100))'
+      earuntime optimize 'EA(KBits(Free(f, among=[1, 2, 4])))' 'LeadingOnes(50)' --regret 1
+    """
+    import theory
+
+    # A wrong file name should not cost a long search.
+    for path in filter(None, (out, plot)):
+        if not path.parent.is_dir():
+            raise ValueError(f"the folder {path.parent} does not exist")
+    figure = None if plot is None else _figure(plot)
+    best = theory.optimize(algorithm, problem, start=start, target=target, unit=unit)
+    best = best.exact() if symbolic else best
+    comparisons = _comparisons(best, regret)
+    if out is not None:
+        best.save(out)
+    if figure is not None:
+        best.plot(figure.subplots())
+        figure.savefig(plot, dpi=300)
+    (_print_json if json else _print_text)(best, comparisons)
+
+
+def _figure(path: Path) -> Any:
+    from matplotlib.figure import Figure
+
+    from theory.optimization.plotting import FIGURE
+
+    figure = Figure(**FIGURE)
+    if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
+        raise ValueError(f"--plot needs a file that ends in .pdf, .svg or .png, not {path.name}")
+    return figure
+
+
+def _comparisons(best: "Optimum", policy: str | None) -> dict[str, Any]:
+    fields = {"baseline": best.baseline, "baseline_value": best.baseline_value, "gain": best.gain}
+    if best.has_iterated_log:
+        fields["iterated_log"], fields["iterated_log_value"] = best.iterated_log()
+    if policy is not None:
+        fields["regret"] = best.regret(policy)
+    return fields
+
+
+def _rates(best: "Optimum") -> Any:
+    from theory import OutOfReach
+
+    try:
+        return best.rates
+    except OutOfReach:
+        return None
+
+
+def _print_json(best: "Optimum", comparisons: dict[str, Any]) -> None:
+    from theory import Table
+
+    filling = best.algorithm and best.algorithm.mutation._values()[0]
+    is_long = isinstance(filling, Table) and len(filling) > _MOST_SPELT
+    names = ("value", "objective", "unit", "is_global", "gap", "method", "note")
+    fields = {name: getattr(best, name) for name in names} | comparisons
+    output.print_json(fields | {"algorithm": None if is_long else best.algorithm, "rates": _rates(best)})
+
+
+def _print_text(best: "Optimum", comparisons: dict[str, Any]) -> None:
+    import numpy as np
+
+    from theory import RandomRate, Table
+
+    def beside(name: str) -> str:
+        value = comparisons[f"{name}_value"]
+        return f"{'out of reach' if value is None else output.as_text(value)} for {comparisons[name]}"
+
+    fields = {"ratio" if best.objective == "ratio" else "mean": best.value}
+    fields["optimum"] = ("global" if best.is_global else "local") + (f", within {best.gap:.2g}" if best.gap else "")
+    mutation = best.algorithm and best.algorithm.mutation
+    is_listed = isinstance(mutation, RandomRate) or (mutation and isinstance(mutation._values()[0], Table))
+    rates = _rates(best)
+    if isinstance(rates, float | int):
+        fields["rate" if isinstance(rates, float) else "k"] = rates
+    elif best.is_exact:
+        fields["rates"] = rates
+    elif not is_listed:
+        fields["algorithm"] = best.algorithm
+    fields |= {"textbook": beside("baseline"), "gain": comparisons["gain"]}
+    if "iterated_log" in comparisons:
+        fields["iterated log"] = beside("iterated_log")
+    fields |= {"regret": comparisons.get("regret"), "note": best.note or None}
+    unit = f"{best.unit}, over the n²/2 of the worst n" if best.objective == "ratio" else best.unit
+    fields |= {"unit": unit, "method": best.method}
+    output.print_fields(best.task, {name: value for name, value in fields.items() if value is not None})
+    if isinstance(rates, np.ndarray | dict) and not best.is_exact:
+        columns, half = best.columns(), _MOST_ROWS // 2
+        print()
+        if len(rates) <= _MOST_ROWS:
+            output.print_columns({name: list(values) for name, values in columns.items()})
+        else:
+            output.print_columns({name: [*values[:half], "...", *values[-half:]] for name, values in columns.items()})
+            print(f"  --out saves all {len(rates)} rows.")

@@ -1,0 +1,124 @@
+"""A figure of an optimum, beside the textbook choice."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from theory.arithmetic import FLOATS
+from theory.descriptions import KBits, OneBit, rate_values
+from theory.descriptions.base import brief
+from theory.optimization.request import Request
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from theory.optimization.optimum import Optimum
+
+# From Okabe and Ito's palette; the line styles tell them apart in grey too.
+_BEST, _RIVAL, _TEXTBOOK = "#0072B2", "#D55E00", "#666666"
+FIGURE: dict[str, Any] = {"figsize": (5.2, 3.4), "layout": "constrained"}
+_MOST_POINTS, _MOST_MARKERS = 3000, 40
+
+
+def draw(optimum: "Optimum", request: Request, ax: "Axes | None") -> "Axes":
+    columns = optimum.columns()
+    if ax is None:
+        import matplotlib.pyplot as plt
+
+        ax = plt.subplots(**FIGURE)[1]
+    label = f"{'optimal' if optimum.is_global else 'local optimum'}: {optimum.objective} {float(optimum.value):.6g}"
+    textbook = "textbook"
+    if optimum.baseline_value is not None:
+        textbook += f": {optimum.objective} {float(optimum.baseline_value):.6g}".replace("inf", "∞")
+    usual = _textbook_value(optimum, request)
+    style: dict[str, Any] = {"color": _TEXTBOOK, "linestyle": "--", "linewidth": 1, "label": textbook}
+    if request.by:
+        _by_key(optimum, request, columns, usual, label, ax)
+    elif "weight" in columns:
+        _mixture(columns, label, ax)
+    else:
+        _landscape(optimum, request, next(iter(columns.values()))[0], usual, label, ax)
+    (ax.axhline if request.by else ax.axvline)(usual, **style)
+    ax.set_title(f"{brief(optimum.task.algorithm)} on {brief(optimum.task.whole_problem)}", size="medium", wrap=True)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.legend(frameon=False, fontsize="small")
+    return ax
+
+
+def _textbook_value(optimum: "Optimum", request: Request) -> float:
+    """Its one rate, or its k."""
+    value = request.task_of(optimum.baseline).mutation._values()[0]
+    return float(rate_values(value, FLOATS, n=request.longest))
+
+
+def _quantity(request: Request) -> str:
+    return "bits flipped $k$" if isinstance(request.task.mutation, KBits) else "mutation rate $p$"
+
+
+def _plain_ticks(axis: Any) -> None:
+    from matplotlib.ticker import MaxNLocator
+
+    axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], nbins=7))
+
+
+def _by_key(
+    optimum: "Optimum", request: Request, columns: dict[str, Any], usual: float, label: str, ax: "Axes"
+) -> None:
+    keys, values = columns.values()
+    if len(keys) > _MOST_POINTS:
+        # Rates change fastest at the two ends.
+        ends = np.geomspace(1, len(keys), _MOST_POINTS // 4).astype(int)
+        even = np.linspace(0, len(keys) - 1, _MOST_POINTS // 2).astype(int)
+        shown = np.unique(np.concatenate([ends - 1, len(keys) - ends, even]))
+        keys, values = keys[shown], values[shown]
+    is_stepped = isinstance(request.task.mutation, KBits) or request.hole.among is not None
+    marker = "o" if len(keys) <= _MOST_MARKERS else ""
+    steps = "steps-mid" if is_stepped else "default"
+    ax.plot(keys, values, color=_BEST, marker=marker, markersize=3.5, drawstyle=steps, label=label, zorder=3)
+    if optimum.has_iterated_log:
+        rival = optimum.iterated_log()
+        rates = rate_values(request.task_of(rival.algorithm).mutation._values()[0], FLOATS, n=None, i=keys)
+        ax.plot(keys, rates, "-.", color=_RIVAL, linewidth=1.2, label=f"tuned iterated log: ratio {rival.value:.6g}")
+    if optimum.has_iterated_log and keys[-1] > _MOST_MARKERS:
+        ax.set_xscale("log")
+    else:
+        _plain_ticks(ax.xaxis)
+    low, high = min(values.min(), usual), max(values.max(), usual)
+    if low > high * 1e-9 and high > 20 * low:
+        ax.set_yscale("log")
+    else:
+        ax.set_ylim(0, 1.1 * high)
+        if isinstance(request.task.mutation, KBits):
+            _plain_ticks(ax.yaxis)
+    ax.set(xlabel="position $i$" if request.by == "i" else "fitness of the parent $f$", ylabel=_quantity(request))
+
+
+def _mixture(columns: dict[str, Any], label: str, ax: "Axes") -> None:
+    rates, weights = columns.values()
+    ax.vlines(rates, 0, weights, color=_BEST, linewidth=1.2)
+    ax.plot(rates, weights, "o", color=_BEST, markersize=4, label=label)
+    ax.set(xscale="log", xlabel="mutation rate $p$", ylabel="chance of drawing $p$", ylim=(0, 1.3 * weights.max()))
+
+
+def _landscape(optimum: "Optimum", request: Request, best: float, usual: float, label: str, ax: "Axes") -> None:
+    """The objective against the one free value."""
+    offset, factor = request.task.clock
+    is_finite = request.hole.among is not None or isinstance(request.task.mutation, KBits)
+    if is_finite:
+        places: list[Any] = sorted(request.choices())
+    else:
+        low, high = sorted([max(best, usual / 100), usual])
+        most = (1 - 1e-12) / request.longest if isinstance(request.task.mutation, OneBit) else 1
+        places = np.geomspace(min(low, most) / 4, min(most, 3 * high), 41).tolist()
+    values = np.array([offset + factor * request.trial(place) for place in places])
+    # A runtime that explodes would flatten the rest.
+    values[values > 1e3 * float(optimum.value)] = math.nan
+    ax.plot(np.array(places, float), values, "." if is_finite else "-", color=_BEST, linewidth=1.2)
+    ax.plot([best], [float(optimum.value)], "o", color=_RIVAL, label=label, zorder=3)
+    if not is_finite:
+        ax.set_xscale("log")
+    if (values > 10 * float(optimum.value)).any():
+        ax.set_yscale("log")
+    quantity = "worst ratio to $n^2/2$" if optimum.objective == "ratio" else f"mean runtime ({optimum.unit})"
+    ax.set(xlabel=_quantity(request), ylabel=quantity)
