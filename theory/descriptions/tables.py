@@ -1,5 +1,6 @@
 """Rates given value by value."""
 
+import os
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -16,22 +17,27 @@ from theory.formulas import Formula, as_formula, constant
 class Table(Rate):
     """One value for each position (`by=i`, from i = 1) or for each fitness (`by=f`, from f = 0).
 
-    A table may be longer than the problem needs, but not shorter.
+    A table may be longer than the problem needs, but not shorter. Given the path of a CSV, text, JSON or .npy
+    file, it holds the values found there. `by` is i, unless the file has a column f.
 
     >>> Table([0.5, 1 / 3, "1/4"], by=symbols.f)
     Table([1/2, 1/3, 1/4], by=f)
     """
 
     entries: Any
-    by: Formula = symbols.i
+    by: Formula = None
 
     def __post_init__(self) -> None:
-        by = as_formula(self.by, "by")
-        if by not in (symbols.i, symbols.f):
+        by = None if self.by is None else as_formula(self.by, "by")
+        if by not in (None, symbols.i, symbols.f):
             raise ValueError(f"by must be i or f, not {by}")
         entries = self.entries
+        if isinstance(entries, str | os.PathLike):
+            from theory.descriptions.table_files import read_table
+
+            entries, by = read_table(entries, by)
         if not isinstance(entries, list | tuple | range) and not hasattr(entries, "__array__"):
-            raise TypeError(f"a table takes a list or an array of values, not {entries!r}")
+            raise TypeError(f"a table takes a list, an array or the path of a file, not {entries!r}")
         if hasattr(entries, "__array__") and np.ndim(entries := np.asarray(entries)) != 1:
             raise ValueError(f"a table takes one column of values, not an array of shape {entries.shape}")
         if not len(entries):
@@ -46,7 +52,7 @@ class Table(Rate):
             entries = tuple(as_formula(entry, "a table entry") for entry in entries)
             if any(entry.has(symbols.i, symbols.f) for entry in entries if not entry.is_Rational):
                 raise ValueError("a table entry may hold n and free symbols, but neither i nor f")
-        self._set(entries=entries, by=by)
+        self._set(entries=entries, by=by or symbols.i)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -86,7 +92,7 @@ class Table(Rate):
         return np.asarray(keys.astype(np.int64) - first)
 
     def _arguments(self) -> tuple[object, ...]:
-        return self.exact(), self.by
+        return self.exact(), None if self.by == symbols.i else self.by
 
     def _key(self) -> Hashable:
         return self.by, spell(self.exact())
