@@ -48,11 +48,15 @@ def without_variance(times: Any, finished: Any, mean: float, may_be_heavy: bool)
     """That runs are too long can be shown from T >= 0 alone.
 
     That they are too short cannot: a rare, huge time could make up the difference. So that side is tested
-    only if the tail may be taken as light, and then allows for times well beyond the longest one seen.
+    only if the tail may be taken as light, and then allows for times beyond the longest one seen: the
+    further, the larger the sample's squared coefficient of variation. The factor on it is not derived. It is
+    set so that the false-alarm rate holds in simulation, up to the tails of random lengths.
     """
     if mean == 0:
         return float(finished.all() and not times.any())
     excess = _ratio(times - mean, mean)
     if may_be_heavy or not finished.all():
         return _two_sided(_log_wealth(excess))
-    return _two_sided(_log_wealth(excess), _log_wealth(-excess / max(1.0, 4 * excess.max(), 4 * excess.std())))
+    variation = float(times.any() and (times / times.max()).var() / (times / times.max()).mean() ** 2)
+    largest_excess = (1 + 2 * variation) * max(1.0, excess.max())
+    return _two_sided(_log_wealth(excess), _log_wealth(-excess / largest_excess))

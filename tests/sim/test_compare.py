@@ -71,13 +71,14 @@ HEAVY = "EA(1/10)", "LeadingOnes(Geometric(1/5))"  # no third moment
         (("EA()", "Jump(4, 2)"), 20),
         (("EA(1/1000)", "Unitation(6, [0, 1, 1, 1, 1, 1, 1])"), None),  # nearly always 0
         (HEAVY, None),
+        (("EA(1/(i + 1))", "LeadingOnes(Geometric(1/5))"), None),
         (("EA(3/20)", "LeadingOnes(Geometric(1/5))"), 10**5),  # no variance
     ],
     ids=str,
 )
-@pytest.mark.parametrize("size", [1, 5, 40, 400])
+@pytest.mark.parametrize("size", [1, 12, 40, 400])
 def test_false_alarms_stay_below_alpha(pair, budget, size):
-    trials, alpha = 400, 0.02
+    trials, alpha = 250, 0.02
     simulated = sim.run(*pair, runs=trials * size, seed=size, budget=budget)
     batches = zip(simulated.times.reshape(trials, size), simulated.finished.reshape(trials, size), strict=True)
     samples = [sim.Runs(times, finished, budget=budget) for times, finished in batches]

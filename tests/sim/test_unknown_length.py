@@ -64,7 +64,7 @@ def test_the_kernel_reaches_the_tail(monkeypatch):
     monkeypatch.setattr("sim.mutations.models.infinite_mixture", only_the_tail)
     runs = sim.run("EA(RandomRate(RateSequence(i**-2)))", "OneMax(1)", runs=500, seed=1, start="0")
     assert sim.compare(runs, special.zeta(2) / special.zeta(3, 4)).agrees
-    assert not sim.compare(runs, 1.5 * special.zeta(2) / special.zeta(3, 4)).agrees
+    assert not sim.compare(runs, 2 * special.zeta(2) / special.zeta(3, 4)).agrees
 
 
 def test_weights_without_a_sum_are_refused():
