@@ -50,6 +50,7 @@ from theory.transforms import (
     to_bitflip,
     to_rls,
 )
+from theory.uncertainty import PopulationDynamics, infinite_population
 
 __all__ = [
     "EA",
@@ -84,6 +85,7 @@ __all__ = [
     "OneMax",
     "Optimum",
     "OutOfReach",
+    "PopulationDynamics",
     "RandomRate",
     "RateSequence",
     "Runtime",
@@ -101,6 +103,7 @@ __all__ = [
     "fixed_budget",
     "from_profile",
     "improve",
+    "infinite_population",
     "larger_summable",
     "optimize",
     "parse",

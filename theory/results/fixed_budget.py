@@ -21,7 +21,7 @@ def fixed_budget(algorithm: Any, problem: Any, t: Any, *, start: Any = None) -> 
     >>> fixed_budget(RLS(), OneMax(4), [0, 1, 2]).exact().mean()
     array([2, 5/2, 23/8], dtype=object)
     """
-    task = Task.create(algorithm, problem, start=start)
+    task = Task.create(algorithm, problem, start=start, classic_only=False)
     if not isinstance(task.n, int):
         raise ValueError(f"a fixed budget needs one whole number for n, not {task.n}")
     return FitnessDistribution(task, t)

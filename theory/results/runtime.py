@@ -36,7 +36,7 @@ def runtime(
     >>> runtime(EA(1 / (i + 1)), LeadingOnes(n)).exact().mean()
     n*(n + 1)*(n + 2)/6
     """
-    return Runtime(Task.create(algorithm, problem, start=start, target=target, unit=unit))
+    return Runtime(Task.create(algorithm, problem, start=start, target=target, unit=unit, classic_only=False))
 
 
 class Runtime(RandomResult):

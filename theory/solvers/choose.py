@@ -14,6 +14,7 @@ from theory.solvers.ones_chain import OnesChainSolver
 from theory.solvers.profiles import ProfileSolver
 from theory.solvers.random_lengths import RandomLengthSolver
 from theory.solvers.string_chain import StringChainSolver
+from theory.solvers.uncertain import choose_uncertain
 
 
 def choose(task: Task, keep_fitness: bool = False) -> Solver:
@@ -21,6 +22,8 @@ def choose(task: Task, keep_fitness: bool = False) -> Solver:
     problem = task.problem
     if isinstance(task.n, Profile):
         return ProfileSolver(task, choose)
+    if not task.is_classic:
+        return choose_uncertain(task, choose, endless=keep_fitness)
     if isinstance(task.n, LengthDistribution):
         return (root_tail.RootTailSolver if root_tail.applies(task) else RandomLengthSolver)(task, choose)
     uniform_tail = isinstance(problem, LeadingOnes) and task.start_text == "uniform"

@@ -1,0 +1,132 @@
+"""The algorithms under uncertainty by their definitions: every random choice is listed, in fractions.
+
+Populations are ordered tuples of strings here, and nothing is shared with the solvers.
+"""
+
+import functools
+import itertools
+import math
+from collections import defaultdict
+from fractions import Fraction
+
+import theory
+from tests.brute_force import BruteForce, fitness_of, independent, mask_law, mixed, value
+
+
+def flipped(x, mask):
+    return tuple(a ^ b for a, b in zip(x, mask, strict=True))
+
+
+def jointly(laws):
+    """The law of a tuple of independent draws."""
+    for draws in itertools.product(*([pair for pair in law.items() if pair[1]] for law in laws)):
+        yield tuple(outcome for outcome, _ in draws), math.prod(chance for _, chance in draws)
+
+
+class World:
+    def __init__(self, problem, samples=1):
+        self.positions = problem.positions if isinstance(problem, theory.Hidden) else range(1, problem.n + 1)
+        problem = problem.problem if isinstance(problem, theory.Hidden) else problem
+        self.noise = getattr(problem, "noise", None)
+        self.problem = problem = problem.problem if self.noise else problem
+        self.samples, self.n = samples, problem.n
+        self.strings = list(itertools.product((0, 1), repeat=self.n))
+        self.is_dynamic = isinstance(problem, theory.DynamicBinVal | theory.DynamicLinear)
+        self.fitness = {x: sum(x) if self.is_dynamic else fitness_of(problem, x) for x in self.strings}
+        self.weightings = {None: Fraction(1)}
+        if isinstance(problem, theory.DynamicBinVal):
+            orders = itertools.permutations([2**k for k in range(self.n)])
+            self.weightings = dict.fromkeys(orders, Fraction(1, math.factorial(self.n)))
+        elif self.is_dynamic:
+            one = mixed([(value(chance), {weight: 1}) for weight, chance in problem.weights.distribution])
+            self.weightings = dict(jointly([one] * self.n))
+        self.shown = functools.cache(self._shown)
+
+    def _shown(self, x, weights):
+        n, masks = self.n, {(0,) * self.n: Fraction(1)}
+        if isinstance(self.noise, theory.OneBitNoise):
+            q = value(self.noise.q, n=n)
+            masks = {(0,) * n: 1 - q} | {tuple(int(k == j) for k in range(n)): q / n for j in range(n)}
+        elif self.noise:
+            masks = independent([value(self.noise.p, n=n)] * n)
+        once, law = defaultdict(Fraction), defaultdict(Fraction)
+        for mask, chance in masks.items():
+            y = flipped(x, mask)
+            once[sum(map(math.prod, zip(weights, y, strict=True))) if weights else self.fitness[y]] += chance
+        for values, chance in jointly([once] * self.samples):
+            law[Fraction(sum(values), self.samples)] += chance
+        return law
+
+    def bias(self, x, y):
+        return sum(
+            weight * chance * Fraction((a > b) - (a < b), 2)
+            for weights, weight in self.weightings.items()
+            for (a, b), chance in jointly([self.shown(x, weights), self.shown(y, weights)])
+        )
+
+    def worst_bias(self):
+        pairs = itertools.permutations(self.strings, 2)
+        return min(self.bias(x, y) for x, y in pairs if self.fitness[x] > self.fitness[y])
+
+
+class Oracle(BruteForce):
+    """States are sorted populations, and "goal". With `endless`, there is no goal."""
+
+    def __init__(self, algorithm, problem, start=None, target=None, endless=False):
+        self.algorithm, self.world = algorithm, World(problem, getattr(algorithm, "samples", 1))
+        world, is_tournament = self.world, isinstance(algorithm, theory.Tournament)
+        self.goal = math.inf if endless else max(world.fitness.values()) if target is None else target
+        size = algorithm.population if is_tournament else algorithm.parents
+        first = (0,) * world.n if start == "zeros" else start and tuple(map(int, start))
+        one = {first: Fraction(1)} if start else dict.fromkeys(world.strings, Fraction(1, len(world.strings)))
+        self.start = mixed([(chance, {self.state(members): 1}) for members, chance in jointly([one] * size)])
+        self.mutants = functools.cache(self._mutants)
+        step = self._tournaments if is_tournament else self._elitist
+        running = [x for x in world.strings if world.fitness[x] < self.goal]
+        self.moves = {members: step(members) for members in itertools.combinations_with_replacement(running, size)}
+
+    def state(self, members):
+        return "goal" if any(self.world.fitness[x] >= self.goal for x in members) else tuple(sorted(members))
+
+    def _mutants(self, x):
+        masks = mask_law(self.algorithm.mutation, self.world.positions, self.world.fitness[x])
+        return {flipped(x, mask): chance for mask, chance in masks.items()}
+
+    def _elitist(self, parents):
+        world, moves = self.world, defaultdict(Fraction)
+        child = mixed([(Fraction(1), self.mutants(x)) for x in parents])
+        for brood, born in jointly([child] * self.algorithm.offspring):
+            if self.state(brood) == "goal":
+                moves["goal"] += born
+                continue
+            everyone = parents + brood
+            for weights, drawn in world.weightings.items():
+                for values, seen in jointly([world.shown(x, weights) for x in everyone]):
+                    ranks = [(shown, k >= len(parents)) for k, shown in enumerate(values)]
+                    cut = sorted(ranks)[-len(parents)]
+                    safe = [x for x, rank in zip(everyone, ranks, strict=True) if rank > cut]
+                    tied = [x for x, rank in zip(everyone, ranks, strict=True) if rank == cut]
+                    choices = list(itertools.combinations(tied, len(parents) - len(safe)))
+                    for lucky in choices:
+                        moves[self.state([*safe, *lucky])] += born * drawn * seen / len(choices)
+        return moves
+
+    def child_law(self, members, weights):
+        winners = []
+        for contestants in itertools.product(members, repeat=self.algorithm.size):
+            for values, seen in jointly([self.world.shown(x, weights) for x in contestants]):
+                # The contestants are exchangeable, so the first of the best is a uniform one of them.
+                winners.append((seen, {contestants[values.index(max(values))]: 1}))
+        return mixed([(chance, self.mutants(x)) for x, chance in mixed(winners).items()])
+
+    def _tournaments(self, members):
+        laws = [(chance, self.child_law(members, weights)) for weights, chance in self.world.weightings.items()]
+        if getattr(self.world.problem, "per", None) == "comparison":
+            laws = [(1, mixed(laws))]
+        return mixed(
+            [
+                (drawn * chance, {self.state(children): 1})
+                for drawn, law in laws
+                for children, chance in jointly([law] * len(members))
+            ]
+        )

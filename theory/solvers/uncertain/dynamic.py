@@ -1,0 +1,110 @@
+"""Selection on dynamic linear functions, without going through the weights one by one."""
+
+import functools
+from collections.abc import Iterator
+
+import numpy as np
+
+from theory.arithmetic import Arithmetic, Array
+from theory.descriptions import DynamicBinVal, DynamicLinear, Task
+from theory.descriptions.weight_distributions import Continuous
+from theory.errors import check_limit
+from theory.solvers.flips import flip_counts, rate_mixture
+
+
+def has_duel_formula(task: Task) -> bool:
+    if task.noise is not None:
+        return False
+    if isinstance(task.problem, DynamicLinear) and isinstance(law := task.problem.weights, Continuous):
+        return bool(law.name == "expon" and law.loc == 0)
+    return isinstance(task.problem, DynamicBinVal)
+
+
+def outweighs(arithmetic: Arithmetic, task: Task, k: int) -> Array:
+    """For two strings that differ in k bits: the chance that one wins, if it has the one in a = 0..k of them."""
+    half = arithmetic.full(1, 1) / 2
+    if k == 0:
+        return np.asarray(half)
+    if isinstance(task.problem, DynamicBinVal):
+        return np.asarray(arithmetic.array(np.arange(k + 1)) / k)
+    # Two sums of exponential weights race as Poisson processes, whose arrivals are told apart by fair coins.
+    return np.cumsum(np.concatenate([arithmetic.full(1, 0), arithmetic.binomial(k - 1, half[0], half[0])]))
+
+
+def string_duels(arithmetic: Arithmetic, task: Task) -> Array:
+    """Entry [x, y] is the chance that string y wins against string x, and 1/2 where they are the same."""
+    table = arithmetic.full((task.n + 1, task.n + 1), 0)
+    for k in range(task.n + 1):
+        table[k, : k + 1] = outweighs(arithmetic, task, k)
+    y = np.arange(2**task.n, dtype=np.uint16)
+    differ = y[:, None] ^ y
+    return np.asarray(table[np.bitwise_count(differ), np.bitwise_count(differ & y)])
+
+
+def zeros_hit(arithmetic: Arithmetic, n: int, ones: Array, most: int) -> Iterator[Array]:
+    """For k = 0..most uniform bits: the chance that a = 0..k of them are zeros, in a row for each number of ones."""
+    chances = arithmetic.full((len(ones), 1), 1)
+    yield chances
+    left = np.maximum(np.arange(-most, n + 1), 0).astype(arithmetic.dtype)
+    for k in range(most):
+        a, chances = np.arange(k + 1), chances / (n - k)
+        grown = arithmetic.full((len(ones), k + 2), 0)
+        grown[:, :-1] = chances * left[most + ones[:, None] - (k - a)]
+        grown[:, 1:] += chances * left[most + n - ones[:, None] - a]
+        yield (chances := grown)
+
+
+def one_offspring(arithmetic: Arithmetic, task: Task, ones: Array) -> tuple[Array, Array]:
+    """For a blind mutation: the chance that an offspring has 0..n ones and is taken, and that it has them and is not."""
+    n, by_fitness = task.n, "f" in task.mutation.variables
+    counts = np.array([flip_counts(arithmetic, task, f) for f in (ones.tolist() if by_fitness else [None])])
+    most = int(np.flatnonzero(~arithmetic.is_zero(counts).all(axis=0))[-1])
+    check_limit("n times the square of the most flips", n * most**2, arithmetic.limit(1.1e9, 3e7, 3e6))
+    taken, dropped = (arithmetic.full((len(ones), 2 * most + 1), 0) for _ in range(2))
+    for k, chances in enumerate(zeros_hit(arithmetic, n, ones, most)):
+        chances, wins = chances * counts[:, k : k + 1], outweighs(arithmetic, task, k)
+        taken[:, most - k : most + k + 1 : 2] += chances * wins
+        dropped[:, most - k : most + k + 1 : 2] += chances * wins[::-1]
+    return _by_result(arithmetic, n, ones, taken), _by_result(arithmetic, n, ones, dropped)
+
+
+def _by_result(arithmetic: Arithmetic, n: int, ones: Array, by_gain: Array) -> Array:
+    most = by_gain.shape[1] // 2
+    padded = arithmetic.full((len(ones), n + 1 + 2 * most), 0)
+    np.put_along_axis(padded, ones[:, None] + np.arange(2 * most + 1), by_gain, axis=1)
+    return padded[:, most : most + n + 1]
+
+
+def best_on_binval(arithmetic: Arithmetic, task: Task) -> Array:
+    """For one rate for all bits: the chance of 0..n ones in the next parent, for a parent with 0..n ones.
+
+    The bits are read from the heaviest on. The state is how many offspring still share the lead, and whether the
+    parent does: state k for k = 0..λ with the parent, and λ + k for k = 1..λ without. The recursion runs from the
+    lightest bit back, and holds the law of the winner's ones in the last m bits, given the parent's ones there.
+    """
+    n, offspring = task.n, task.algorithm.offspring
+    states = 2 * offspring + 1
+    check_limit("offspring on DynamicBinVal", offspring, arithmetic.limit(1000, 100, 30))
+    longest = (arithmetic.limit(2e9, 1e7, 1e6) / states / (1 + states / arithmetic.limit(64, 16, 8))) ** (1 / 3)
+    check_limit(f"n on DynamicBinVal with {offspring} offspring", n, int(longest))
+    _, p, q = (column[0, 0] for column in rate_mixture(arithmetic, task, None))
+    # steps[parent's bit, winner's bit] leads from state to state.
+    steps = arithmetic.full((2, 2, states, states), 0)
+    for k in range(offspring + 1):
+        for bit, with_one in enumerate([arithmetic.binomial(k, p, q), arithmetic.binomial(k, q, p)]):
+            if bit:
+                steps[1, 1, k, : k + 1] = with_one
+            for state in [k] * (not bit) + [offspring + k] * (k > 0):
+                steps[bit, 0, state, state] = with_one[0]
+                steps[bit, 1, state, offspring + 1 : offspring + k + 1] = with_one[1:]
+    law = arithmetic.full((states, 1, 1), 1)
+    for m in range(1, n + 1):
+        after = functools.partial(np.reshape, shape=(states, m, m))
+        grown, flat = arithmetic.full((states, m + 1, m + 1), 0), law.reshape(states, -1)
+        shares = arithmetic.array(np.arange(1, m + 1))[:, None] / m
+        for bit, won in np.ndindex(2, 2):
+            part = after(arithmetic.matmul(steps[bit, won], flat))
+            part *= shares if bit else shares[::-1]
+            grown[:, bit : m + bit, won : m + won] += part
+        law = grown
+    return np.asarray(law[offspring])

@@ -1,0 +1,207 @@
+"""What an evaluation shows at each point, and who wins when independent evaluations are compared."""
+
+import functools
+import math
+from abc import ABC, abstractmethod
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+import sympy
+from flint import arb
+
+from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, working_precision
+from theory.chains.selection import level_factors
+from theory.errors import Imprecise, OutOfReach, check_limit
+from theory.formulas import constant
+
+
+class Scale(NamedTuple):
+    """A row for each point and a column for each value, best first: the chance of showing it, more, and less.
+
+    For continuous readings the values are the nodes of a quadrature rule, and `at` holds its weights.
+    """
+
+    at: Array
+    above: Array
+    below: Array
+
+
+def check_table(arithmetic: Arithmetic, points: int, values: int) -> None:
+    check_limit("points times values that an evaluation can show", points * values, arithmetic.limit(2.5e7, 4e5, 5e4))
+
+
+class Readings(ABC):
+    arithmetic: Arithmetic
+    has_ties: bool
+
+    @property
+    @abstractmethod
+    def scale(self) -> Scale: ...
+
+    @property
+    @abstractmethod
+    def duels(self) -> tuple[Array, Array]:
+        """Entry [x, y] is the chance that y shows more than x, and the chance that they show the same."""
+
+    @abstractmethod
+    def _tops(self, shares: Array, outside: Array, draws: int) -> tuple[Array, Array]:
+        """For each value: the factor by which being the best draw multiplies its chance, and P(all draws are less)."""
+
+    def summed(self, total: Array) -> Array:
+        """A sum over the values of `scale`, with the error of the quadrature."""
+        return total
+
+    def best(self, shares: Array, draws: int) -> Array:
+        """The chance that each point shows the most among independent draws from each row of `shares`."""
+        multiply = self.arithmetic.matmul
+        if draws == 1:
+            return shares
+        if draws == 2:
+            return np.asarray(shares * multiply(shares, self._twice_the_wins))
+        factors = self._tops(shares, self.arithmetic.full(len(shares), 0), draws)[0]
+        return np.asarray(shares * self.summed(multiply(factors, self.scale.at.T)))
+
+    @functools.cached_property
+    def _twice_the_wins(self) -> Array:
+        return np.asarray(2 * self.duels[0] + self.duels[1])
+
+    def challenge(self, holders: Array, shares: Array, outside: Array, draws: int) -> tuple[Array, Array]:
+        """The chance that each point is the best draw and shows no less than the row's holder, and that none does.
+
+        A draw misses the row of `shares` with chance `outside`, and both answers count only what has no miss.
+        """
+        if draws == 1:
+            wins, ties = self.duels
+            return shares * (wins + ties)[holders], self.arithmetic.row_sums(shares * wins.T[holders])
+        at, _, below = self.scale
+        factors, all_less = self._tops(shares, outside, draws)
+        no_more = (below + at if self.has_ties else below)[holders]
+        taken = shares * self.summed(self.arithmetic.matmul(factors * no_more, at.T))
+        return taken, self.summed(self.arithmetic.row_sums(at[holders] * all_less))
+
+
+class DiscreteReadings(Readings):
+    has_ties = True
+
+    def __init__(self, arithmetic: Arithmetic, at: Array) -> None:
+        self.arithmetic, self._at = arithmetic, at
+
+    def _sides(self, at: Array) -> tuple[Array, Array]:
+        zero = self.arithmetic.full((len(at), 1), 0)
+        above, below = (np.cumsum(np.hstack([zero, rows[:, :-1]]), axis=1) for rows in (at, at[:, ::-1]))
+        return above, np.ascontiguousarray(below[:, ::-1])
+
+    @functools.cached_property
+    def scale(self) -> Scale:
+        return Scale(self._at, *self._sides(self._at))
+
+    @functools.cached_property
+    def duels(self) -> tuple[Array, Array]:
+        at, _, below = self.scale
+        return self.arithmetic.matmul(below, at.T), self.arithmetic.matmul(at, at.T)
+
+    def _tops(self, shares: Array, outside: Array, draws: int) -> tuple[Array, Array]:
+        arithmetic = self.arithmetic
+        shown = arithmetic.matmul(shares, self._at)
+        above, below = self._sides(shown)
+        levels = np.hstack([outside[:, None], shown, arithmetic.full((len(shown), 1), 0)])
+        factors = level_factors(arithmetic, draws, levels)[0][:, 1:]
+        return factors, arithmetic.none_of(outside[:, None] + above + shown, below, draws)
+
+
+def normal_below(arithmetic: Arithmetic, gaps: Array, sigma: sympy.Expr) -> Array:
+    """P(N(0, sigma²) < gap) for a flat array of exact gaps, to full relative accuracy."""
+    if arithmetic is FLOATS:
+        from scipy.special import ndtr
+
+        return np.asarray(ndtr(FLOATS.array(gaps) / FLOATS.vouched(constant(sigma, FLOATS))))
+    distinct, index = np.unique(gaps, return_inverse=True)
+    if arithmetic.is_exact:
+        values = [arithmetic.expression((1 + sympy.erf(gap / sigma / sympy.sqrt(2))) / 2) for gap in distinct.tolist()]
+    else:
+        width = constant(sigma, BALLS) * arb(2).sqrt()
+        values = [(-gap / width).erfc() / 2 for gap in BALLS.array(distinct)]
+    return np.fromiter(values, object)[index]
+
+
+class GaussianReadings(Readings):
+    """Comparisons of more than two are integrals, and the trapezoid rule takes them with a proved error.
+
+    Each integrand is a sum of products of `contestants` normal densities and distribution functions. At distance
+    y from the real axis (in units of sigma) it grows by at most exp(contestants y²/2). So the step h leaves a
+    relative error of at most 4 exp(-2π²/(contestants h²)).
+    """
+
+    has_ties = False
+
+    def __init__(self, arithmetic: Arithmetic, fitness: Array, sigma: sympy.Expr, contestants: int) -> None:
+        self.arithmetic, self._sigma, self._contestants = arithmetic, sigma, contestants
+        self._values, self._level = np.unique(fitness, return_inverse=True)
+
+    @functools.cached_property
+    def duels(self) -> tuple[Array, Array]:
+        gaps = self._values - self._values[:, None]
+        if gaps.dtype == object:
+            check_limit("fitness values that are not whole numbers", len(gaps), 1100)
+        wins = normal_below(self.arithmetic, gaps.ravel(), self._sigma * sympy.sqrt(2)).reshape(gaps.shape)
+        wins = wins[np.ix_(self._level, self._level)]
+        return wins, self.arithmetic.full(wins.shape, 0)
+
+    @property
+    def _exponent(self) -> float:
+        """exp(-this) is the relative error aimed at."""
+        return 8 - self.arithmetic.log_epsilon
+
+    @property
+    def _reach(self) -> float:
+        """A reading is cut off this many sigma from its mean. In floats, nothing is left there."""
+        return 39 if self.arithmetic is FLOATS else 2 + 2 * math.sqrt(self._exponent + math.log(self._contestants))
+
+    @functools.cached_property
+    def scale(self) -> Scale:
+        arithmetic, sigma = self.arithmetic, self._sigma
+        if arithmetic.is_exact:
+            raise OutOfReach("under Gaussian noise, a comparison of more than two has no closed form")
+        with working_precision(64):
+            mantissa, power = constant(sigma, BALLS).mid().man_exp()
+        if arithmetic is FLOATS and abs(power) > 800:
+            raise Imprecise("sigma is too near the end of the range of floats")
+        size = int(mantissa) * Fraction(2) ** int(power)
+        widest = size * Fraction(0.99 * math.pi * math.sqrt(2 / self._contestants / self._exponent))
+        # Whole fitness values then fall on nodes, and share one window.
+        step = Fraction(math.floor(widest)) if widest > 1 else Fraction(1, math.ceil(1 / widest))
+        half = math.ceil(Fraction(self._reach) * size / step) + 1
+        # Windows that do not meet are moved together, which changes no comparison.
+        gaps = [min(gap, (2 * half + 2) * step) for gap in np.diff(self._values).tolist()]
+        places = [divmod(place, step) for place in np.cumsum([Fraction(0), *gaps[::-1]]).tolist()][::-1]
+        check_table(arithmetic, len(self._level), nodes := places[0][0] + 2 * half + 1)
+        check_limit("normal chances", len({rest for _, rest in places}) * half, arithmetic.limit(2e6, 5e4, 0))
+
+        @functools.cache
+        def window(rest: Fraction) -> tuple[Array, Array, Array]:
+            heights = np.arange(half, -half - 1, -1).astype(object) * step + rest
+            width = constant(sigma, arithmetic)
+            z, pi = arithmetic.array(heights) / width, np.pi if arithmetic is FLOATS else arb.pi()
+            density = np.exp(-z * z / 2) * (arithmetic.number(step) / width / np.sqrt(2 * pi))
+            return density, normal_below(arithmetic, -heights, sigma), normal_below(arithmetic, heights, sigma)
+
+        at, above, below = (arithmetic.full((len(places), nodes), 0) for _ in range(3))
+        for level, (first, rest) in enumerate(places):
+            inside = slice(first, first + 2 * half + 1)
+            at[level, inside], above[level, inside], below[level, inside] = window(rest)
+            below[level, :first] = above[level, inside.stop :] = arithmetic.number(1)
+        return Scale(at[self._level], above[self._level], below[self._level])
+
+    def summed(self, total: Array) -> Array:
+        if self.arithmetic is FLOATS:
+            return total
+        relative: Any = arb(1, (4 * arb(-self._exponent).exp()).upper())
+        cut_off: Any = arb(0, (8 * self._contestants**2 * arb(-((self._reach - 1) ** 2) / 2).exp()).upper())
+        return np.asarray(total * relative + cut_off)
+
+    def _tops(self, shares: Array, outside: Array, draws: int) -> tuple[Array, Array]:
+        multiply = self.arithmetic.matmul
+        better, less = outside[:, None] + multiply(shares, self.scale.above), multiply(shares, self.scale.below)
+        others_less = self.arithmetic.none_of(better, less, draws - 1)
+        return others_less * draws, others_less * less

@@ -1,0 +1,149 @@
+"""`Tournament` with infinitely many members: the share of each number of ones follows a deterministic map.
+
+If x holds the shares, the winner of a tournament has the law s(x), and the next shares are s(x) M, where M is the
+mutation matrix. A population of size λ stays within O(1/√λ) of this for any fixed number of generations.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from theory.arithmetic import FLOATS, Array
+from theory.descriptions import DynamicProblem, KBits, OneBit, OnesProblem, Task, Tournament
+from theory.descriptions.base import brief
+from theory.errors import OutOfReach, check_limit
+from theory.formulas import as_integer
+from theory.solvers.flips import is_blind
+from theory.solvers.uncertain import dynamic
+from theory.solvers.uncertain.environments import readings_of
+from theory.solvers.uncertain.spaces import Space
+
+_TOLERANCE = 1e-10
+_LEAST_VOUCHED = 1e-100
+_MOST_WORK = 2e10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PopulationDynamics:
+    task: Task
+    t: Any
+    shares: Array
+    """The share of strings with 0..n ones, along the last axis. The axes before it are those of t."""
+    fitness: Array
+    """The true fitness with 0..n ones."""
+    method = "infinite-population dynamics over the number of ones"
+
+    def mean(self) -> Any:
+        """The mean true fitness."""
+        return self.shares @ FLOATS.array(self.fitness)
+
+    def optimal(self) -> Any:
+        """The share of optimal strings."""
+        return self.shares[..., self.fitness == self.fitness.max()].sum(axis=-1)
+
+    def __repr__(self) -> str:
+        return f"<shares in {self.task} after a number of generations, by {self.method}>"
+
+
+def infinite_population(algorithm: Any, problem: Any, t: Any = math.inf, *, start: Any = None) -> PopulationDynamics:
+    """The population of a `Tournament` after t generations, in the limit of a large population.
+
+    t is a whole number, an array of them, or by default infinity, for the shares that the population settles at.
+    The algorithm's own `population` plays no part. The fitness must depend on the number of ones alone, and the
+    mutation must treat all positions alike. Shares above 1e-100 are right to about 1e-9 relative.
+
+    >>> from theory import OneMax, Tournament
+    >>> infinite_population(Tournament(0, 10), OneMax(1), [0, 1, 2]).optimal()
+    array([0.5   , 0.75  , 0.9375])
+    >>> print(f"{infinite_population(Tournament('0.5/n', 10), OneMax(50)).optimal():.6f}")
+    0.351...
+    """
+    task = Task.create(algorithm, problem, start=start, classic_only=False)
+    if not isinstance(task.algorithm, Tournament):
+        raise ValueError(f"an infinite population needs a Tournament, not {brief(task.algorithm)}")
+    if not isinstance(task.n, int):
+        raise ValueError(f"an infinite population needs one whole number for n, not {brief(task.n)}")
+    if not isinstance(task.problem, OnesProblem) or not is_blind(task):
+        raise OutOfReach(
+            "an infinite population needs fitness that depends on the number of ones, and a mutation that treats "
+            f"all positions alike; try sim.run({task})"
+        )
+    times = [math.inf if time == math.inf else as_integer(time, "t", 0) for time in np.ravel(np.array(t, object))]
+    space = Space(task, by_ones=True)
+    space.check_size(4200)
+    check_limit("shares that are returned", len(times) * len(space), 1e8)
+    with np.errstate(all="ignore"):
+        found = _iterate(space, set(times))
+    shares = np.array([found[time] for time in times]).reshape(*np.shape(t), len(space))
+    return PopulationDynamics(task, t, shares, space.fitness)
+
+
+def _selection(space: Space) -> tuple[Callable[[Array], Array], int]:
+    """The map s, and about how many operations it takes."""
+    task, n = space.task, space.task.n
+    assert isinstance(task.algorithm, Tournament)
+    size = task.algorithm.size
+    if not isinstance(task.problem, DynamicProblem):
+        readings = readings_of(FLOATS, space, space.fitness, size)
+        work = len(space) ** 2 if size <= 2 else 3 * readings.scale.at.size + 50_000 * size.bit_length()
+        return lambda shares: readings.best(shares, size), work
+    alike = task.start is None or len(set(task.start)) == 1
+    if (
+        getattr(task.problem, "per", None) != "comparison"
+        or size != 2
+        or not alike
+        or not dynamic.has_duel_formula(task)
+    ):
+        raise OutOfReach(
+            "on a dynamic problem, the number of ones describes an infinite population only if nothing sets "
+            "positions apart. That is solved for per='comparison', size 2, a start that is uniform or zeros, "
+            f"no noise, and DynamicBinVal or exponential weights; try sim.run({task})"
+        )
+    check_limit("n for an infinite population on a dynamic problem", n, 500)
+    table, ones = np.zeros((2 * n + 1, n + 1)), np.arange(n + 1)
+    for k in range(n + 1):
+        table[k, : k + 1] = dynamic.outweighs(FLOATS, task, k)
+    wins = np.zeros((n + 1, n + 1))
+    # A rival with k ones has a of them where the holder has zeros.
+    for k, chances in enumerate(dynamic.zeros_hit(FLOATS, n, ones, n)):
+        a = np.arange(k + 1)
+        wins[:, k] = (chances * table[np.maximum(ones[:, None] - k + 2 * a, 0), a]).sum(axis=1)
+    return lambda shares: 2 * shares * (shares @ wins), len(space) ** 2
+
+
+def _agree(first: Array, second: Array, least: float) -> bool:
+    return bool((abs(first - second) <= _TOLERANCE * np.maximum(first, least)).all())
+
+
+def _iterate(space: Space, times: set[Any]) -> dict[Any, Array]:
+    select, work = _selection(space)
+    mutants, underflow = space.mutants(FLOATS, np.arange(len(space)))
+    most = int(_MOST_WORK / (work + len(space) ** 2 + 30_000))
+    # Selection can grow a share from below the range of floats. Row 1 gets what underflow may have dropped.
+    shares = np.tile(space.start(FLOATS), (2, 1))
+    seeds = np.array([[0], [underflow * len(space)]])
+    possible = (shares[0] > 0) | (space.task.start is None)
+    is_sparse = isinstance(space.task.mutation, KBits | OneBit) or np.array_equal(mutants, np.eye(len(space)))
+    found, earlier = {}, None
+    for time in range(most + 1):
+        following = select(shares + seeds * possible) @ mutants
+        if not possible.all():
+            possible = (possible @ mutants > 0) | (not is_sparse)
+        following /= following.sum(axis=1, keepdims=True)
+        is_settled = False
+        if time >= 64 and time & (time - 1) == 0:
+            is_settled = earlier is not None and all(_agree(shares, x, 1e-290) for x in (earlier, following))
+            # A seed that is still growing will take over in the end.
+            is_settled &= earlier is not None and bool((shares[1] <= 1.5 * earlier[1] + 1e4 * seeds[1]).all())
+            earlier = shares
+        if time in times or is_settled:
+            if not _agree(shares[0], shares[1], _LEAST_VOUCHED):
+                raise OutOfReach("shares below the range of floats grow until they matter; take a smaller n or t")
+            found |= dict.fromkeys(times - found.keys() if is_settled else [time], shares[0])
+        if len(found) == len(times):
+            return found
+        shares = following
+    raise OutOfReach(f"the shares have not settled within {most} generations, the limit at this n; take a smaller t")
