@@ -71,6 +71,10 @@ class Sequence(Rate, abstract=True):
     def _tail(self, start: int) -> arb:
         """Asked only of a summable sequence."""
 
+    def _quick_tail(self, start: int) -> arb | None:
+        """The tail, where a few terms give it. Blocks are slow on a sequence that falls geometrically."""
+        return None
+
     def _closed_total(self) -> sympy.Expr | None:
         return None
 
@@ -296,6 +300,8 @@ def _tail_table(sequence: Sequence) -> Callable[[int], arb]:
         return anchors[stop]
 
     def tail(start: int) -> arb:
+        if (quick := sequence._quick_tail(start)) is not None:
+            return quick
         beyond = anchor(stop := 1 << start.bit_length())
         return beyond + blocks.between(start, stop, beyond)
 

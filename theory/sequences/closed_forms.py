@@ -28,6 +28,20 @@ def is_small_rational_function(formula: sympy.Expr) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
+def geometric_split(formula: sympy.Expr) -> tuple[sympy.Expr, sympy.Expr]:
+    """x and g, such that the formula is x^i g."""
+    ratio, rest = sympy.S.One, sympy.S.One
+    for part in sympy.Mul.make_args(formula):
+        base, power = part.as_base_exp()
+        slope = power.diff(i) if power.is_polynomial(i) else i
+        if base.is_number and slope.is_number and power.has(i):
+            ratio, rest = ratio * base**slope, rest * base ** power.subs(i, 0)
+        else:
+            rest *= part
+    return ratio, rest
+
+
+@functools.lru_cache(maxsize=256)
 def _candidate(formula: sympy.Expr) -> sympy.Expr | None:
     if not formula.has(i):
         return formula if formula == 0 else None
@@ -39,14 +53,7 @@ def _candidate(formula: sympy.Expr) -> sympy.Expr | None:
     base, power = varying.as_base_exp()
     if base == i and power.is_number:
         return factor * sympy.zeta(-power) if -100 < power < -1 else None
-    ratio, rational = sympy.S.One, sympy.S.One
-    for part in sympy.Mul.make_args(varying):
-        base, power = part.as_base_exp()
-        slope = power.diff(i) if power.is_polynomial(i) else i
-        if base.is_number and slope.is_number and power.has(i):
-            ratio, factor = ratio * base**slope, factor * base ** power.subs(i, 0)
-        else:
-            rational *= part
+    ratio, rational = geometric_split(varying)
     if not is_small_rational_function(rational):
         return None
     if ratio == 1:

@@ -9,7 +9,7 @@ exactly, times a moderate number.
 import functools
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 from flint import arb, ctx
@@ -17,16 +17,26 @@ from flint import arb, ctx
 from theory.arithmetic import BALLS, working_precision
 from theory.errors import OutOfReach
 from theory.formulas import constant
-from theory.sequences.growth import Powers, Undecided, compare_powers, expansion, is_summable, margin
+from theory.sequences.growth import (
+    Powers,
+    Undecided,
+    compare_powers,
+    expansion,
+    has_exponential,
+    is_summable,
+    level,
+    margin,
+)
 from theory.sequences.interpolation import accuracy_bits, current_rule, plus_or_minus, tolerance
 from theory.sequences.landmarks import constant_bits
 from theory.symbols import i
 
-# ln L_0..ln L_d, with None for one that is too large to hold.
+# ln L_0..ln L_d, with None for one that is too large to hold, and then s.
 Logs = list[arb | None]
 Number = Callable[[Logs], arb]
 
 _MOST_PANELS = 1500
+_MOST_ACCURACY = 1300
 _MOST_BITS = 2**14
 _VAST = arb(2**40)
 _NEGLIGIBLE = arb(0, arb((1, -(2**40))))
@@ -122,6 +132,8 @@ def _departure(formula: sympy.Expr) -> tuple[int, Powers, sympy.Expr]:
 
 def integral_to_infinity(formula: sympy.Expr, start: int, beside: arb) -> arb:
     """From `start` on, to the tolerance relative to itself plus `beside`. The formula must be summable."""
+    if accuracy_bits() > _MOST_ACCURACY and formula != 0:
+        raise OutOfReach("the sum of a formula is limited to about 300 digits")
     if formula.is_Add and all(is_summable(term) for term in formula.args):
         return sum((integral_to_infinity(term, start, beside) for term in formula.args), arb(0))
     try:
@@ -140,6 +152,12 @@ class _Integral:
         self._integrand = _plain(compiler.multiply([compiler.split(formula), jacobian]))
         # A long number may delay the point from which the leading term rules.
         self._settled = 16 + 2 * constant_bits(formula)
+        self._enough, self._has_cancelled = accuracy_bits() + self._settled, False
+        found = expansion(formula)
+        # A tiny exponent would change too little between two choices of i to show.
+        is_coarse = all(constant_bits(power.exp) < 32 for power in formula.atoms(sympy.Pow))
+        is_power = found.terms and is_coarse and not has_exponential(formula)
+        self._power_of_i: Any = dict(found.size or ()).get(level(1), sympy.S.Zero) if is_power else None
 
     def _at(self, s: Callable[[], arb], negligible: arb) -> arb:
         bits = ctx.prec + 32
@@ -148,11 +166,28 @@ class _Integral:
                 logs: Logs = [s()]
                 for _ in range(self._depth):
                     logs.insert(0, logs[0].exp() if logs[0] is not None and logs[0] < _VAST else None)
-                value = self._integrand(logs)
+                logs.append(logs[-1])
+                value = self._with_smaller_i(logs) if self._has_cancelled else self._integrand(logs)
             if value.rad() <= negligible or value.rel_accuracy_bits() >= accuracy_bits() + 8:
                 return value
+            self._has_cancelled = self._power_of_i is not None
             bits *= 2
         raise Undecided
+
+    def _with_smaller_i(self, logs: Logs) -> arb:
+        """In a difference such as i^2 - (i - 1)^2, as many bits cancel as i has, which are soon too many.
+
+        With its logarithms held fixed, such a formula is a power of i times a function that tends to a limit.
+        So a smaller i serves, and two choices of it show the error.
+        """
+        if (true_log := logs[0]) is None or not true_log > 2 * (smaller := self._enough + 3 * true_log.log()).mid():
+            return self._integrand(logs)
+        power = constant(self._power_of_i + 1, BALLS)
+        first, second = (
+            self._integrand([stand_in, *logs[1:]]) * (power * (true_log - stand_in)).exp()
+            for stand_in in (smaller.mid(), (1.5 * smaller).mid())
+        )
+        return second + plus_or_minus(first - second)
 
     def _has_decayed(self, s: arb) -> bool:
         """Whether the leading term has fallen far below the working precision."""

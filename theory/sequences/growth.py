@@ -253,6 +253,10 @@ def expansion(formula: sympy.Expr) -> Expansion:
     return found
 
 
+def has_exponential(formula: sympy.Expr) -> bool:
+    return any(power.exp.has(i) for power in formula.atoms(sympy.Pow, sympy.exp))
+
+
 def eventual_form(formula: sympy.Expr) -> sympy.Expr:
     """The formula with each Min, Max and Piecewise replaced by the branch that it takes for all large i."""
     if not formula.has(sympy.Piecewise, sympy.Min, sympy.Max) or not formula.has(i):

@@ -40,6 +40,9 @@ class WithTotal(Sequence, abstract=True):
     def _plain_sum_before(self, stop: int) -> arb:
         return self.block_sums().before(stop)
 
+    def _plain_quick_tail(self, start: int) -> arb | None:
+        return None
+
     def _plain_closed_total(self) -> sympy.Expr | None:
         return None
 
@@ -104,6 +107,10 @@ class WithTotal(Sequence, abstract=True):
 
     def _tail(self, start: int) -> arb:
         return self._plain_tail(start) if self._total is None else _factor(self) * self.unscaled._tail(start)
+
+    def _quick_tail(self, start: int) -> arb | None:
+        plain = self._plain_quick_tail(start)
+        return plain if plain is None or self._total is None else _factor(self) * plain
 
     def _sum_before(self, stop: int) -> arb:
         if self._total is None:
@@ -180,6 +187,10 @@ class Scaled(WithTotal):
 
     def _plain_tail(self, start: int) -> arb:
         return constant(self.factor, BALLS) * self.sequence._tail(start)
+
+    def _plain_quick_tail(self, start: int) -> arb | None:
+        tail = self.sequence._quick_tail(start)
+        return None if tail is None else constant(self.factor, BALLS) * tail
 
     def _plain_sum_before(self, stop: int) -> arb:
         return constant(self.factor, BALLS) * self.sequence._sum_before(stop)

@@ -13,6 +13,7 @@ from theory.sequences.interpolation import Fit, current_rule, per_precision, plu
 Terms = Callable[[list[int]], Iterable[arb]]
 
 MOST_EVALUATIONS = 2**18
+_MOST_FITS = 2**13
 _SHORT_BLOCK = 256
 
 
@@ -55,7 +56,7 @@ class BlockSums:
         """The sum over 1 <= k < stop."""
         self._evaluations = 0
         power = stop.bit_length() - 1
-        if (power - len(self._below_power)) * self._rule.size > MOST_EVALUATIONS:
+        if power > _MOST_FITS // 2 or (self._breaks is None and stop > MOST_EVALUATIONS):
             raise _too_long()
         while (known := len(self._below_power) - 1) < power:
             so_far = self._below_power[-1]
@@ -103,6 +104,9 @@ class BlockSums:
 
     def _fit(self, first: int, length: int) -> tuple[Fit, arb_poly]:
         if (first, length) not in self._fits:
+            if len(self._fits) == _MOST_FITS:
+                self._fits.clear()
+                raise _too_long()
             fit = self._rule.fit(self._evaluated(self._rule.positions(first, length)))
             self._fits[first, length] = fit, self._rule.antidifference(fit.polynomial, length)
         return self._fits[first, length]
@@ -146,8 +150,8 @@ class BlockSums:
 
 def _too_long() -> OutOfReach:
     return OutOfReach(
-        f"the sum needs more than {MOST_EVALUATIONS} terms evaluated; "
-        "ask for fewer digits or a smaller position, or use a formula without floor and ceil"
+        f"the sum needs more than {MOST_EVALUATIONS} terms evaluated, because the terms jump or fall very fast, "
+        "or because the position or the number of digits is too large"
     )
 
 
@@ -169,6 +173,22 @@ def end_correction(term: Callable[[int], arb], start: int, allowed: arb) -> arb:
             total += coefficient * diagonal[-1]
             diagonal = list(itertools.accumulate(diagonal, lambda new, old: old - new, initial=term(start + offset)))
     return total + plus_or_minus(diagonal[-1])
+
+
+def geometric_sum(ratio: arb, factor: Callable[[int], arb]) -> arb | None:
+    """The sum of ratio^k factor(k) over k >= 0 by Euler's transform, or None unless the factor is nearly flat."""
+    step = ratio / (1 - ratio)
+    diagonal = [factor(0)]
+    total = previous = diagonal[0]
+    for order in range(1, ctx.prec // 4):
+        diagonal = list(itertools.accumulate(diagonal, lambda new, old: new - old, initial=factor(order)))
+        term = diagonal[-1] * step**order
+        if term.abs_upper() <= tolerance() * total:
+            return (total + plus_or_minus(2 * term)) / (1 - ratio)
+        if not 4 * abs(term) < abs(previous):
+            break
+        total, previous = total + term, term
+    return None
 
 
 def end_correction_start() -> int:

@@ -134,6 +134,8 @@ class Pointwise(Derived, abstract=True):
         return self._term(_SymbolicView(self.source))
 
     def terms_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
+        if arithmetic is FLOATS and 0 < self.source.terms_in(FLOATS, positions.max(keepdims=True))[0] < _SAFE_FLOAT:
+            return floats_from_balls(lambda at: self.terms_in(BALLS, at), positions, self.breaks)
         view = View(self.source, arithmetic, positions)
         with np.errstate(all="ignore"):
             terms = np.asarray(self._term(view))

@@ -22,7 +22,7 @@ from theory.solvers.leading_ones import mean_term
 from theory.transforms.derived import Pointwise, View
 from theory.transforms.equivalence import to_bitflip, to_rls
 from theory.transforms.forms import as_sequence, keeping_form
-from theory.transforms.reshaping import Fattened
+from theory.transforms.reshaped_sequences import Fattened
 
 _CHECKED_AT_ONCE = np.arange(1, 65)
 _ONE_BY_ONE, _MOST_ONE_BY_ONE, _MOST_IN_BALLS = 2**20, 10**7, 10**5
