@@ -29,7 +29,8 @@ def rates(
 
     RLS with the rates in rls_rate has the same runtime distribution on LeadingOnes. The column mean is the
     expected number of iterations until the row's bit and all before it are ones. For rates free of n, that is
-    the runtime at this length. A saved file loads as Table('FILE'), which holds the column after the index.
+    the runtime at this length. Rates by fitness may outdo every such RLS, and the column is then named progress.
+    A saved file loads as Table('FILE'), which holds the column after the index.
 
     \b
     Examples:
@@ -74,7 +75,7 @@ def rates(
 
 def _columns(profile: "RateProfile", only: str | None) -> dict[str, Any]:
     questions = {profile.name: "terms"} if profile.rate is not None else {}
-    questions |= {"rls_rate": "rls_rates", "mean": "means"}
+    questions |= {"rls_rate" if profile.has_rls else "progress": "rls_rates", "mean": "means"}
     if only is not None and only not in questions:
         raise ValueError(f"--column must be one of {', '.join(questions)}, not {only!r}")
 

@@ -30,7 +30,20 @@ _INDEX_NAMES = {
 }
 _COUNTER_NAMES = ("", "index", "idx", "j", "n", "no", "row", "id", "unnamed")
 # Of several columns, the first of these is the table.
-_VALUE_NAMES = ("rate", "rates", "p", "p_i", "probability", "value", "values", "term", "k", "weight", "rls_rate")
+_VALUE_NAMES = (
+    "rate",
+    "rates",
+    "p",
+    "p_i",
+    "probability",
+    "value",
+    "values",
+    "term",
+    "k",
+    "weight",
+    "rls_rate",
+    "progress",
+)
 
 
 def read_table(path: PathLike, by: sympy.Symbol | None) -> tuple[Any, sympy.Symbol]:

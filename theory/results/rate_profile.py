@@ -73,8 +73,16 @@ class RateProfile(Result):
             return None
         return sequence.exact_sum() if self.is_exact else sequence.sum(self._digits)
 
+    @property
+    def has_rls(self) -> bool:
+        """Whether the r_i sum to at most 1. Only a mutation that depends on the fitness can exceed that."""
+        if "f" not in self.task.mutation.variables:
+            return True
+        is_numerical = self.task.mutation.free_symbols <= {symbols.n, symbols.i, symbols.f}
+        return is_numerical and bool(self._in(None, exact=False).rls_rates().sum() <= 1 + 1e-12)
+
     def rls_rates(self) -> Any:
-        """r_i: RLS with these rates has the same runtime distribution on LeadingOnes."""
+        """r_i, the chance of progress at fitness i - 1. RLS at these rates has the same runtime distribution."""
         return self._ask(self._levels.rates)
 
     def means(self) -> Any:

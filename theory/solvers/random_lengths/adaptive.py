@@ -38,6 +38,11 @@ def spans(task: Task) -> Iterator[list[range]]:
     marks = {mark + shift for mark in breaks(task) or () for shift in (1, 2)}
     if lengths.largest is not None:
         marks |= {lengths.largest, lengths.largest + 1}
+    if isinstance(lengths, Lengths):
+        # A narrow peak of the chances must not fall between the nodes.
+        low, middle, high = map(int, lengths.quantile([0.02, 0.5, 0.98]))
+        if high - low < middle - lengths.smallest:
+            marks.update(middle + k * (high - low) for k in range(-12, 13))
     start, step = lengths.smallest, period(task)
     while start <= (lengths.largest or start):
         # The chances change fastest near the least length, and the longest lengths cost the most.
@@ -97,7 +102,7 @@ class AdaptiveSum:
 
     def _logs(self, lengths: list[int]) -> Array:
         if missing := [length for length in lengths if length not in self._known]:
-            self._known.update(zip(missing, np.maximum(self._log_terms(missing), _LEAST_LOG), strict=True))
+            self._known.update(zip(missing, self._log_terms(missing), strict=True))
         return np.array([self._known[length] for length in lengths])
 
     def _part(self, lengths: range, size: int) -> _Part:
@@ -107,18 +112,19 @@ class AdaptiveSum:
         shares = np.sin(np.pi / 2 * np.arange(size) / (size - 1)) ** 2
         places = sorted({min(round(share * (count - 1)), count - 1) for share in shares[:-1].tolist()} | {count - 1})
         logs = self._logs([lengths[place] for place in places])
+        has_zeros = np.isinf(logs).any(axis=0)
+        logs = np.where(has_zeros, np.maximum(logs, _LEAST_LOG), logs)
         top = logs.max(axis=0)
         nodes = np.array([2 * place / (count - 1) - 1 for place in places])
         coefficients = np.linalg.solve(chebyshev.chebvander(nodes, len(nodes) - 1), logs - top)
         misfit = abs(coefficients[-2:]).sum(axis=0)
-        fine, coarse = (
-            weights @ np.exp(top + np.minimum(chebyshev.chebvander(x, len(nodes) - 1) @ coefficients, 20))
-            for x, weights in (_gauss_rule(count, 96), _gauss_rule(count, 64))
-        )
-        # Where no polynomial fits, only the size of the samples is known.
-        rough = float(count) * np.exp(top)
-        value = np.where(misfit < 1, fine, rough / size)
-        error = np.where(misfit < 1, 2 * misfit * fine + abs(fine - coarse), 1e3 * rough)
+        rules = _gauss_rule(count, 96), _gauss_rule(count, 64)
+        fitted = [top + chebyshev.chebvander(x, len(nodes) - 1) @ coefficients for x, _ in rules]
+        fine, coarse = (weights @ np.exp(curve) for (_, weights), curve in zip(rules, fitted, strict=True))
+        # Where no polynomial fits, only the size of the terms is known.
+        peak = np.where(has_zeros, top, np.maximum(top, fitted[0].max(axis=0) + np.minimum(2 * misfit, abs(top) / 2)))
+        value = np.where(misfit < 1, fine, np.exp(top))
+        error = np.where(misfit < 1, 2 * misfit * fine + abs(fine - coarse), 100 * float(count) * np.exp(peak))
         if np.isnan(error).any():
             raise OutOfReach("the terms of the sum over the lengths cannot be evaluated")
         return _Part(value, error, lengths, size)

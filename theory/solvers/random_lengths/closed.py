@@ -121,6 +121,8 @@ def closed_moment(task: Task, variance: bool) -> sympy.Expr | None:
     plain = task.start_text == "uniform" and task.algorithm.offspring == 1 and task.target is None
     if not (plain and isinstance(task.problem, LeadingOnes)) or (isinstance(lengths, Lengths) and lengths.largest):
         return None
+    if lengths.largest == 1:
+        return None
     solver = SymbolicLengthSolver(task.at_length(n))
     try:
         mean = solver.mean(EXPRESSIONS)

@@ -31,7 +31,7 @@ from theory.errors import OutOfReach
 from theory.formulas import as_formula
 from theory.sequences import RateSequence, Sequence, growth, landmarks
 from theory.sequences.logarithms import LogProduct
-from theory.solvers.flips import is_blind, one_flip_chance, zero_rule
+from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, zero_rule
 from theory.symbols import f, i, n
 
 _FIRST_PROBES = 2**12
@@ -103,10 +103,10 @@ def is_blocked_far_out(task: Task) -> bool:
     first = lengths.smallest if used == {"n"} else 1
     points = sorted(k for k in near.union(range(first, first + (8 if used == {"n"} else _FIRST_PROBES))) if k >= first)
     at = np.array([k for k in points if k <= (lengths.largest or k)], np.int64 if points[-1] < 2**62 else object)
-    if used == {"n"} and isinstance(mutation, OneBit):
+    if used == {"n"}:
         for length in at.tolist():
-            one_flip_chance(FLOATS, task.at_length(length), None)
-    p, q = probabilities(rate if formula is None else at_last_level(formula), FLOATS, n=None, i=at)
+            (one_flip_chance if isinstance(mutation, OneBit) else rate_mixture)(FLOATS, task.at_length(length), None)
+    p, q = probabilities(at_last_level(rate) if used == {"n"} else rate, FLOATS, n=None, i=at, f=at - 1)
     if task.target is not None or task.start_text != "uniform" or not isinstance(task.problem, LeadingOnes | OneMax):
         return False
     if zero_rule(task) == "keep" and (p == 0).any():
@@ -139,7 +139,7 @@ def _untouched_inverse(rate: Any) -> sympy.Expr:
         return sympy.S.One
     p = _plain_formula(rate)
     if (limit := _limit(p)) == 1:
-        return sympy.exp(i * sympy.log(i)) if _limit((1 - p) * i).is_finite else 1000**i
+        return 1000**i
     # The hazards are -ln(1 - limit) + excess/i + rest.
     excess, steady = _limit((p - limit) * i) / (1 - limit), (1 - limit) ** -i
     if excess == sympy.oo:
@@ -154,7 +154,10 @@ def _last_waits(task: Task) -> Iterator[sympy.Expr]:
     """At most a constant over the chance that, with all other bits right, the last one is set."""
     mutation, rate = task.mutation, rate_of(task)
     if isinstance(mutation, RandomRate) and mutation.is_finite:
+        if isinstance(rate, Table) and "n" in rate.variables:
+            return
         if isinstance(rate, Table):
+            # The least rate outweighs the others in the end.
             rate = [(sympy.Rational(1, j), weight) for j, weight in enumerate(rate.exact(), 1) if weight != 0][-1:]
         chance = sympy.Add(*(weight * p * (1 - p) ** (n - 1) for p, weight in rate if p != 1))
         yield at_last_level(sympy.Add(*(weight for _, weight in rate)) / chance)

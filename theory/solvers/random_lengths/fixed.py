@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 from flint import arb
 
-from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array
+from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, working_precision
 from theory.descriptions import (
     BitFlip,
     HeavyTailed,
@@ -22,14 +22,14 @@ from theory.descriptions import (
     Task,
     probabilities,
 )
-from theory.errors import Imprecise, check_limit
-from theory.formulas import constant
+from theory.errors import Imprecise, OutOfReach, check_limit
+from theory.formulas import constant, evaluate
 from theory.sequences import Sequence, landmarks
-from theory.sequences.interpolation import per_precision
+from theory.sequences.interpolation import accuracy_bits, per_precision
 from theory.sequences.summation import BlockSums
 from theory.solvers import coupons, huge_lengths
 from theory.solvers.base import Solver
-from theory.solvers.closed_forms import has_uniform_rate
+from theory.solvers.closed_forms import closed_form, has_uniform_rate
 from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, zero_rule
 from theory.solvers.leading_ones import mean_term, variance_term
 from theory.solvers.random_lengths import high_rates
@@ -54,10 +54,7 @@ def shares_levels(task: Task) -> bool:
 
 
 def breaks(task: Task) -> tuple[int, ...] | None:
-    """The lengths at which the runtime may change course, or None if it may do so anywhere.
-
-    Under `HeavyTailed`, even and odd lengths are smooth apart.
-    """
+    """The lengths at which the runtime may change course, or None if it may do so anywhere."""
     rate = rate_of(task)
     if task.target is not None or (isinstance(task.n, Lengths) and task.n.is_table):
         return None
@@ -78,7 +75,9 @@ def breaks(task: Task) -> tuple[int, ...] | None:
 
 
 def period(task: Task) -> int:
-    return 2 if isinstance(task.mutation, HeavyTailed) else 1
+    """Even and odd lengths differ under `HeavyTailed`, and on OneMax where the rate 1 may be drawn."""
+    flips_all = isinstance(task.mutation, RandomRate) and isinstance(task.problem, OneMax)
+    return 2 if flips_all or isinstance(task.mutation, HeavyTailed) else 1
 
 
 def check_reach(task: Task, arithmetic: Arithmetic, last: int) -> None:
@@ -105,6 +104,8 @@ def check_reach(task: Task, arithmetic: Arithmetic, last: int) -> None:
 def at_lengths(task: Task, choose: Choose, arithmetic: Arithmetic, lengths: Array, variance: bool) -> list[Array]:
     """The means, and the variances if asked for. For floats they are balls, which cannot overflow."""
     terms = (mean_term, variance_term)[: 1 + variance]
+    if not arithmetic.is_exact and (found := _by_formula(task, lengths, terms)) is not None:
+        return found
     if not shares_levels(task):
         rows = [_at_length(task.at_length(length), choose, arithmetic, variance) for length in lengths.tolist()[::-1]]
         return [np.array(column[::-1], object) for column in zip(*rows, strict=True)]
@@ -112,6 +113,28 @@ def at_lengths(task: Task, choose: Choose, arithmetic: Arithmetic, lengths: Arra
     if not arithmetic.is_exact and lengths.max() > max(in_one_pass, 8 * len(lengths)) and _has_blocks(task):
         return [np.array([_level_sums(task, term)(length) for length in lengths.tolist()], object) for term in terms]
     return _moments(choose(task.at_length(lengths)), arithmetic, variance)
+
+
+@functools.lru_cache(maxsize=64)
+def _formula(task: Task, term: Callable[[Any], Any]) -> sympy.Expr:
+    return closed_form(task.at_length(n), term)
+
+
+def _by_formula(task: Task, lengths: Array, terms: tuple[Callable[[Any], Any], ...]) -> list[Array] | None:
+    """LeadingOnes at one rate for all bits, where the lengths are long and the rate lies inside (0, 1)."""
+    if lengths.min() < 256 or not (is_level_sum(task) and has_uniform_rate(task)) or task.target is not None:
+        return None
+    rate = rate_of(task)
+    if isinstance(task.mutation, OneBit) or rate.has(*_SWITCHES):
+        return None
+    with working_precision(accuracy_bits() + 64 + 4 * int(lengths.max()).bit_length()):
+        if not all(0 < p < 1 for p in evaluate(rate, BALLS, n=lengths)):
+            return None
+        try:
+            found = [evaluate(_formula(task, term), BALLS, n=lengths) for term in terms]
+        except OutOfReach:
+            return None
+    return found if all(ball.rel_accuracy_bits() > accuracy_bits() for balls in found for ball in balls) else None
 
 
 def _moments(solver: Solver, arithmetic: Arithmetic, variance: bool) -> list[Any]:

@@ -54,18 +54,28 @@ class MixtureLaw(Law):
             mass, early = float(self._lengths.sf(last)), self._early_finish(last + 1, times)
             return np.full(len(times), mass * (kind == "sf")), mass * early
 
-        return self._summed(lambda law: law.chances(kind, times), rest)
+        # The shortest length alone gives this much, so a far smaller share of a longer one cannot show.
+        shortest = self._lengths.smallest
+        visible = (
+            1e-12 if kind == "sf" else 1e-18 * self._lengths.pmf(shortest) * self._law(shortest).chances(kind, times)
+        )
 
-    def _summed(self, question: Callable[[Law], Array], rest: Callable[[int], tuple[Array, Array]]) -> Array:
+        def at_length(length: int) -> Array:
+            values, asked = np.full(len(times), float(kind == "sf")), self._early_finish(length, times) > visible
+            if asked.any():
+                values[asked] = self._law(length).chances(kind, times[asked])
+            return values
+
+        return self._summed(at_length, rest, len(times))
+
+    def _summed(self, question: Callable[[int], Array], rest: Callable[[int], tuple[Array, Array]], size: int) -> Array:
         def log_terms(lengths: list[int]) -> Array:
-            weights = self._lengths.chances(FLOATS, np.array(lengths))
-            shape = np.shape(rest(lengths[0])[0])
-            # What is this unlikely cannot show in a chance above 1e-100.
-            rows = [
-                w * question(self._law(k)) if w > 1e-130 else np.zeros(shape)
-                for k, w in zip(lengths, weights, strict=True)
-            ]
-            return np.log(np.maximum(rows, 0))
+            rows = np.zeros((len(lengths), size))
+            for row, length, weight in zip(rows, lengths, self._lengths.pmf(lengths), strict=True):
+                # What is this unlikely cannot show in a chance above 1e-100.
+                if weight > 1e-130:
+                    row[:] = weight * question(length)
+            return np.asarray(np.log(np.maximum(rows, 0)))
 
         return AdaptiveSum(self._task, log_terms, rest).total(_TOLERANCE)
 
@@ -147,7 +157,7 @@ class MixtureLaw(Law):
         if self._arithmetic is not FLOATS:
             return self._term_by_term(question)[0]
         self._check_reach(np.array([math.inf]))
-        return self._summed(question, lambda last: (np.zeros(1), np.array([self._lengths.sf(last)])))[0]
+        return self._summed(lambda k: question(self._law(k)), lambda k: (np.zeros(1), self._lengths.sf([k])), 1)[0]
 
     def never(self) -> Scalar:
         return self._never

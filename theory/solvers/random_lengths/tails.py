@@ -43,7 +43,7 @@ def _log_product_bound(x: sympy.Expr, base: sympy.Expr, _: sympy.Expr, eps: symp
     if not base > 1.4447:
         raise Unbounded
     factor = sympy.ceiling(1 / (1024 * sympy.Float(InfiniteLog(base, total=None).term(1024, digits=15))))
-    return factor * sympy.log(x, base) ** (2 + eps)
+    return factor * sympy.Max(1, sympy.log(x, base), evaluate=False) ** (2 + eps)
 
 
 @functools.lru_cache(maxsize=64)
@@ -112,11 +112,11 @@ def _components(mutation: RandomRate, start: int) -> list[tuple[sympy.Expr, symp
         entries = weights.exact()
         last = max(j for j, weight in enumerate(entries, 1) if weight != 0)
         return [(sympy.Rational(1, last), entries[last - 1] / sympy.Add(*entries))]
-    chosen = {2, max(2, math.isqrt(start)), start}
+    chosen = [2, math.isqrt(start), start]
     with working_precision(128):
-        shares = weights.terms_in(BALLS, np.array(list(chosen), object)) / weights.total_ball()
-        logs = [share.log() if share > 0 else None for share in shares]
-    return [(sympy.Rational(1, j), sympy.exp(math.floor(float(x)))) for j, x in zip(chosen, logs, strict=True) if x]
+        shares = weights.terms_in(BALLS, np.array(chosen, object)) / weights.total_ball()
+        logs = {j: math.floor(float(share.log())) for j, share in zip(chosen, shares, strict=True) if share > 0}
+    return [(sympy.Rational(1, j), sympy.exp(level)) for j, level in logs.items()]
 
 
 def _waits(task: Task, start: int) -> Iterator[Bound]:
