@@ -12,12 +12,15 @@ if TYPE_CHECKING:
 
 # About ten hours of the step engine on one core.
 MOST_EVALUATIONS = 1e13
+DEFAULT_EVALUATIONS = 5e7
 
 
 def check(
     algorithm: options.Algorithm,
     problem: options.Problem,
-    runs: options.Runs = "1000",
+    runs: Annotated[
+        str | None, Option(metavar="COUNT", help="By default 100 to 10000: about a second of work, if that allows.")
+    ] = None,
     seed: options.Seed = None,
     budget: options.Budget = None,
     start: options.Start = "uniform",
@@ -43,11 +46,15 @@ def check(
         raise ValueError(f"--alpha must lie strictly between 0 and 1, not {alpha}")
     clock: dict[str, Any] = {"start": start, "target": target, "unit": unit}
     count, limit = options.count(runs, "--runs", 1), options.count(budget, "--budget")
-    assert count is not None
     runtime = theory.runtime(algorithm, problem, **clock)
     mean = in_any_range(runtime, lambda result: result.mean())
-    if engine == "step":
-        _refuse_days_of_work(runtime, mean, count, limit)
+    work = _evaluations_per_run(runtime, mean, limit)
+    count = count or min(max(round(DEFAULT_EVALUATIONS / work / 100) * 100, 100), 10_000)
+    if engine == "step" and work * count > MOST_EVALUATIONS:
+        raise theory.OutOfReach(
+            f"the exact mean is {output.as_text(mean)} {unit}, so {count} runs would take days; "
+            "use fewer --runs, a lower --budget or a smaller problem"
+        )
     simulated = sim.run(
         algorithm, problem, runs=count, seed=seed, budget=limit, engine=engine, threads=threads, **clock
     )
@@ -75,8 +82,7 @@ def check(
     raise Exit(0 if comparison.agrees else 1)
 
 
-def _refuse_days_of_work(runtime: "Runtime", mean: Any, runs: int, budget: int | None) -> None:
-    from theory import OutOfReach
+def _evaluations_per_run(runtime: "Runtime", mean: Any, budget: int | None) -> float:
     from theory.descriptions import LengthDistribution, Profile
 
     task = runtime.task
@@ -84,10 +90,6 @@ def _refuse_days_of_work(runtime: "Runtime", mean: Any, runs: int, budget: int |
         raise ValueError("check takes one length at a time, not a list")
     # At a fixed length, the simulator itself stops the runs that can never finish.
     if mean == math.inf and budget is None and not isinstance(task.n, LengthDistribution):
-        return
-    each = mean if budget is None else min(mean, budget)
-    if each * runs * task.evaluations[1] / task.clock[1] > MOST_EVALUATIONS:
-        raise OutOfReach(
-            f"the exact mean is {output.as_text(mean)} {task.unit}, so {runs} runs would take days; "
-            "use fewer --runs, a lower --budget or a smaller problem"
-        )
+        return DEFAULT_EVALUATIONS / 1000
+    time = float(mean if budget is None else min(mean, budget))
+    return float(1 + time * task.evaluations[1] / task.clock[1])
