@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +9,7 @@ from earuntime import options, output
 if TYPE_CHECKING:
     from theory import Optimum
 
-_MOST_ROWS, _MOST_SPELT = 20, 10**4
+_MOST_ROWS, _MOST_SPELT, _SEARCHED_DIGITS = 20, 10**4, 6
 
 
 def optimize(
@@ -23,7 +24,9 @@ def optimize(
     regret: Annotated[
         str | None, Option(metavar="POLICY", help="Compare your own policy: a file, a list, a formula or an algorithm.")
     ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Save the rates as .csv, .json or .npy.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the rates as .csv, .tsv, .txt, .json or .npy.")
+    ] = None,
     plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the rates, as .pdf, .svg or .png.")] = None,
     json: options.Json = False,
 ) -> None:
@@ -38,17 +41,19 @@ def optimize(
       earuntime optimize 'EA(KBits(Free(f, among=[1, 2, 4])))' 'LeadingOnes(50)' --regret 1
     """
     import theory
+    from theory.descriptions.table_files import check_destination
 
     # A wrong file name should not cost a long search.
-    for path in filter(None, (out, plot)):
-        if not path.parent.is_dir():
-            raise ValueError(f"the folder {path.parent} does not exist")
+    if out is not None:
+        check_destination(out)
     figure = None if plot is None else _figure(plot)
     best = theory.optimize(algorithm, problem, start=start, target=target, unit=unit)
     best = best.exact() if symbolic else best
     comparisons = _comparisons(best, regret)
     if out is not None:
         best.save(out)
+        is_cut = getattr(best.task.n, "largest", 0) is None and not isinstance(best.rates, dict)
+        print(f"saved {out}" + is_cut * f"; the table ends, but {best.algorithm} serves every length", file=sys.stderr)
     if figure is not None:
         best.plot(figure.subplots())
         figure.savefig(plot, dpi=300)
@@ -63,6 +68,8 @@ def _figure(path: Path) -> Any:
     figure = Figure(**FIGURE)
     if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
         raise ValueError(f"--plot needs a file that ends in .pdf, .svg or .png, not {path.name}")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"cannot save {path}: the folder {path.parent} does not exist")
     return figure
 
 
@@ -103,13 +110,17 @@ def _print_text(best: "Optimum", comparisons: dict[str, Any]) -> None:
         value = comparisons[f"{name}_value"]
         return f"{'out of reach' if value is None else output.as_text(value)} for {comparisons[name]}"
 
-    fields = {"ratio" if best.objective == "ratio" else "mean": best.value}
+    def shown(rate: Any) -> Any:
+        # A minimum is flat, so a search finds its place to fewer digits than its value.
+        return f"{rate:.{_SEARCHED_DIGITS}g}" if isinstance(rate, float) and best.gap != 0 else rate
+
+    fields = {best.objective: best.value}
     fields["optimum"] = ("global" if best.is_global else "local") + (f", within {best.gap:.2g}" if best.gap else "")
     mutation = best.algorithm and best.algorithm.mutation
     is_listed = isinstance(mutation, RandomRate) or (mutation and isinstance(mutation._values()[0], Table))
     rates = _rates(best)
     if isinstance(rates, float | int):
-        fields["rate" if isinstance(rates, float) else "k"] = rates
+        fields["rate" if isinstance(rates, float) else "k"] = shown(rates)
     elif best.is_exact:
         fields["rates"] = rates
     elif not is_listed:
@@ -125,7 +136,8 @@ def _print_text(best: "Optimum", comparisons: dict[str, Any]) -> None:
         columns, half = best.columns(), _MOST_ROWS // 2
         print()
         if len(rates) <= _MOST_ROWS:
-            output.print_columns({name: list(values) for name, values in columns.items()})
+            output.print_columns({name: list(map(shown, values)) for name, values in columns.items()})
         else:
-            output.print_columns({name: [*values[:half], "...", *values[-half:]] for name, values in columns.items()})
-            print(f"  --out saves all {len(rates)} rows.")
+            ends = {name: [*values[:half], "...", *values[-half:]] for name, values in columns.items()}
+            output.print_columns({name: list(map(shown, values)) for name, values in ends.items()})
+            print(f"  {len(rates)} rows in all; --out saves them.")

@@ -15,6 +15,13 @@ _MOST_TERMS = 3 * 10**7
 _DIRECT_TERMS = 2**17
 
 
+def decay_of_roots(lengths: Lengths) -> float:
+    """The s for which sqrt(P(n >= i)) falls as i^-s, or infinity for a lighter tail."""
+    law = lengths.distribution
+    base, power = law.family.decay(*law.shapes)
+    return float(-(power + 1) / 2) if base == 1 else math.inf
+
+
 class RootTail(Rate):
     """r_i = sqrt(P(n >= i)), scaled to sum to 1. With `bitflip`, the rates of `BitFlip` that have these r_i.
 
@@ -33,18 +40,8 @@ class RootTail(Rate):
             raise ValueError(f"RootTail takes Lengths of a scipy distribution without end, not {self.lengths!r}")
         if not isinstance(self.bitflip, bool):
             raise TypeError(f"bitflip must be True or False, not {self.bitflip!r}")
-        if self._power <= 1:
-            raise ValueError(
-                f"the roots of P(n >= i) have no finite sum for {self.lengths}, so no rates are best: "
-                "every algorithm that does not know n has an infinite mean"
-            )
-
-    @property
-    def _power(self) -> float:
-        """The s for which the roots fall as i^-s."""
-        law = self.lengths.distribution
-        base, power = law.family.decay(*law.shapes)
-        return float(-(power + 1) / 2) if base == 1 else math.inf
+        if decay_of_roots(self.lengths) <= 1:
+            raise ValueError(f"the roots of P(n >= i) have no finite sum for {self.lengths}")
 
     def _roots(self, positions: Any) -> Array:
         return np.asarray(np.sqrt(self.lengths.at_least(FLOATS, np.atleast_1d(positions))))
@@ -52,7 +49,7 @@ class RootTail(Rate):
     def _tails(self, last: int) -> Array:
         """The sums of the roots from 1, ..., last + 1 on."""
         stop, rest = last + 1, 0.0
-        if self._power < math.inf:
+        if decay_of_roots(self.lengths) < math.inf:
             stop = max(stop, self.lengths.smallest + _DIRECT_TERMS)
             rest = self._integral(stop + 0.5)
         elif (least := self._roots(stop)[0]) < 1e-130:
@@ -72,7 +69,7 @@ class RootTail(Rate):
         inside = (self._roots(places.ravel()).reshape(places.shape) * places).sum(axis=0) @ weights / 2
         end = start * math.exp(panels)
         before, after, far = self._roots(np.array([start - 0.5, start + 0.5, end]))
-        return float(inside + far * end / (self._power - 1) + (after - before) / 24)
+        return float(inside + far * end / (decay_of_roots(self.lengths) - 1) + (after - before) / 24)
 
     @functools.cached_property
     def total(self) -> float:

@@ -57,12 +57,10 @@ def flip_always(request: Request) -> Solution:
     return Solution(1 / sympy.sympify(request.longest), CLOSED_FORM, 0.0)
 
 
-def _on_leading_ones(request: Request) -> Solution | None:
+def _on_leading_ones(request: Request) -> Solution:
     """Each r_i is largest: p(1 - p)^f at p = 1/(f + 1), and C(n - f - 1, k - 1)/C(n, k) at k = floor(n/(f + 1))."""
     task = request.task
     has_flips = isinstance(task.mutation, KBits)
-    if has_flips and isinstance(task.n, LengthDistribution):
-        return None
     filling = sympy.floor(n / (f + 1)) if has_flips else 1 / (f + 1)
     if isinstance(task.n, LengthDistribution | UpTo | int):
         return Solution(filling, CLOSED_FORM, 0.0)

@@ -4,6 +4,8 @@ On LeadingOnes the mean is the sum of w_i/(2 r_i) with w_i = P(n >= i), and the 
 Cauchy-Schwarz the best r_i are proportional to sqrt(w_i). Against an adversary, w_i = 1/(2i - 1)².
 """
 
+import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,9 @@ import sympy
 from theory.arithmetic import EXPRESSIONS, FLOATS, Array
 from theory.descriptions import BitFlip, Geometric, LengthDistribution, OneBit, Table, TruncatedGeometric
 from theory.descriptions.holes import UpTo
-from theory.descriptions.root_tail import RootTail
+from theory.descriptions.root_tail import RootTail, decay_of_roots
 from theory.errors import check_limit
+from theory.formulas import constant
 from theory.optimization.request import LONGEST_TABLE, Request, Solution
 from theory.solvers import coupons
 from theory.symbols import i, n
@@ -59,25 +62,43 @@ def _for_known_length(request: Request) -> Solution:
 
 
 def for_geometric(request: Request) -> Solution:
-    lengths = request.task.n
+    """With s = sqrt(1 - q), r_i is s^(i-1) (1 - s)/(1 - s^N), and the rate of `BitFlip` is (1 - s)/(1 - s^(N-i+1))."""
+    lengths, is_one_bit = request.task.n, _is_one_bit(request)
     root = sympy.sqrt(1 - lengths.q)
     total, rate = 1 / (1 - root), 1 - root
-    if isinstance(lengths, TruncatedGeometric):
-        rate /= 1 - root ** (lengths.N - i + 1)
-        if request.is_exact:
+    if request.is_exact:
+        if isinstance(lengths, TruncatedGeometric):
             if not lengths.free_symbols:
                 check_limit("N for exact rates", lengths.N, _LONGEST_EXACT)
-            total *= 1 - root**lengths.N
-        elif lengths.sf(lengths.N - 1) > 1e-200:
-            # Otherwise the cut changes no digit of the total, and a table's far entries would underflow.
-            return _for_distribution(request)
-    return Solution(root ** (i - 1) / total if _is_one_bit(request) else rate, CLOSED_FORM, 0.0, total**2 / 2)
+            total, rate = total * (1 - root**lengths.N), rate / (1 - root ** (lengths.N - i + 1))
+        return Solution(root ** (i - 1) / total if is_one_bit else rate, CLOSED_FORM, 0.0, total**2 / 2)
+    log_root, last = float(constant(sympy.log(1 - lengths.q) / 2, FLOATS)), float(lengths.largest or math.inf)
+    first = math.expm1(log_root) / math.expm1(log_root * last)
+
+    floats = functools.partial(_geometric_rates, is_one_bit, log_root, last)
+    # Past a far cut the formula without it gives the same runtime, to 100 digits.
+    if log_root * last < -230 and (is_one_bit or last > LONGEST_TABLE):
+        return Solution(root ** (i - 1) * rate if is_one_bit else rate, CLOSED_FORM, 0.0, total**2 / 2, floats=floats)
+    check_limit("positions in a table of rates", lengths.largest, LONGEST_TABLE)
+    return Solution(Table(np.minimum(floats(np.arange(1, last + 1)), 1)), CLOSED_FORM, 0.0, 1 / first / first / 2)
+
+
+def _geometric_rates(is_one_bit: bool, log_root: float, last: float, positions: Array) -> Array:
+    if is_one_bit:
+        return np.asarray(np.exp(log_root * (positions - 1)) * (math.expm1(log_root) / math.expm1(log_root * last)))
+    return np.asarray(math.expm1(log_root) / np.expm1(log_root * (last - positions + 1)))
 
 
 def _for_distribution(request: Request) -> Solution:
+    lengths = request.task.n
+    if request.longest is None and decay_of_roots(lengths) <= 1:
+        note = "the roots of P(n >= i) have no finite sum, so all rates that do not know n have an infinite mean"
+        return Solution(
+            1 / (i * (i + 1)) if _is_one_bit(request) else 1 / (i + 1), CLOSED_FORM, 0.0, math.inf, note=note
+        )
     if request.longest is None:
         request.needs_numbers()
-        rate = RootTail(request.task.n, bitflip=not _is_one_bit(request))
+        rate = RootTail(lengths, bitflip=not _is_one_bit(request))
         return Solution(rate, CLOSED_FORM, 0.0, rate.total**2 / 2)
     if request.is_exact:
         check_limit("positions for exact rates", request.longest, _LONGEST_EXACT)

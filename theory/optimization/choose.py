@@ -1,8 +1,9 @@
 """Pick the method that fits the structure of a request."""
 
+import math
 from typing import Any
 
-from theory.descriptions import KBits, RandomRate
+from theory.descriptions import KBits, OneBit, RandomRate
 from theory.errors import OutOfReach
 from theory.formulas import Formula
 from theory.optimization import by_fitness, by_position, random_rates, search, static
@@ -46,7 +47,18 @@ def solve(request: Request) -> Solution:
         return search.exhaustive(request) if is_finite else static.solve(request)
     solution = (by_position if request.by == "i" else by_fitness).solve(request)
     if solution is not None:
+        _check_underflow(request, solution)
         return solution
     if request.hole.among is not None or isinstance(mutation, KBits):
         return search.exhaustive(request)
     return search.local(request)
+
+
+def _check_underflow(request: Request, solution: Solution) -> None:
+    """A portfolio is compared in floats, where a tiny chance of progress looks like none."""
+    if request.hole.among is None or request.trial(solution.filling) < math.inf:
+        return
+    if request.careful_trial(solution.filling) == math.inf:
+        choices = request.choices()
+        if not isinstance(request.task.mutation, OneBit) and min(map(request.careful_trial, choices)) < math.inf:
+            raise OutOfReach("with these choices the runtime is past the range of floats; add a lower one")

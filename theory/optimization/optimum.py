@@ -12,8 +12,9 @@ import sympy
 
 from theory import symbols
 from theory.arithmetic import FLOATS, Array
-from theory.descriptions import Algorithm, KBits, Mutation, RandomRate, Table, parse, rate_values
-from theory.descriptions.holes import UpTo
+from theory.descriptions import Algorithm, KBits, LengthDistribution, Mutation, RandomRate, Table, parse, rate_values
+from theory.descriptions.holes import Free, UpTo
+from theory.descriptions.table_files import SUFFIXES, check_destination, save_table
 from theory.errors import OutOfReach, check_limit
 from theory.formulas import constant
 from theory.optimization.iterated_log import Rival, best_iterated_log
@@ -37,7 +38,7 @@ class Optimum:
     >>> best.rates.round(3), best.value, round(best.gain, 3)
     (array([0.25 , 0.333, 0.5  , 1.   ]), 8.0, 1.62)
     >>> round(best.regret([1 / 4, 1 / 4, 1 / 2, 1]), 3)
-    0.667
+    0.222
     """
 
     def __init__(self, request: Request, solve: Callable[[Request], Solution]) -> None:
@@ -57,7 +58,7 @@ class Optimum:
         offset, factor = self.task.clock
         value = offset + factor * generations
         if self._request.is_exact:
-            return value
+            return sympy.sympify(value)
         number = float(constant(value, FLOATS) if isinstance(value, sympy.Expr) else value)
         if math.isinf(number) and generations != math.inf:
             raise OverflowError(
@@ -83,6 +84,8 @@ class Optimum:
         filling = mutation._values()[0]
         if request.is_exact:
             return list(filling.exact()) if isinstance(filling, Table) else filling
+        if request.by and self._solution.floats is not None:
+            return self._solution.floats(self.keys)
         keys = {request.by: self.keys} if request.by else {}
         values = np.array(rate_values(filling, FLOATS, n=self.task.n if request.is_fixed else None, **keys))
         values = np.rint(values).astype(int) if isinstance(mutation, KBits) else values
@@ -91,8 +94,10 @@ class Optimum:
     @property
     def keys(self) -> Array:
         """The position or the fitness of each entry of `rates`."""
-        request = self._request
-        if request.longest is None:
+        return self._keys(self._request)
+
+    def _keys(self, request: Request) -> Array:
+        if request.longest is None or (isinstance(self.task.n, LengthDistribution) and request.longest > LONGEST_TABLE):
             count = min(request.horizon(_UNLISTED_CHANCE), _MOST_LISTED)
         else:
             check_limit("rates in an array (`algorithm` holds their formula)", count := request.size(), LONGEST_TABLE)
@@ -134,10 +139,10 @@ class Optimum:
         """The algorithm that follows a policy, given as for `regret`."""
         request = self._request
         if isinstance(policy, str):
-            policy = policy if policy.lower().endswith((".csv", ".json", ".npy", ".txt", ".tsv")) else parse(policy)
+            policy = policy if policy.lower().endswith(SUFFIXES) else parse(policy)
         is_listed = isinstance(policy, list | tuple | range) or (hasattr(policy, "__array__") and np.ndim(policy))
         if isinstance(policy, str | PathLike) or (is_listed and request.by):
-            policy = Table(policy, request.hole.by or symbols.i)
+            policy = Table(policy, request.hole.by)
         if isinstance(policy, Mutation):
             policy = dataclasses.replace(self.task.algorithm, mutation=policy)  # type: ignore[type-var]
         algorithm = policy if isinstance(policy, Algorithm) else request.fill(policy)
@@ -169,9 +174,28 @@ class Optimum:
                 raise ValueError("the rates are a formula in free symbols; give those values to save or draw them")
             return type(self)(dataclasses.replace(self._request, is_exact=False), self._solve).columns()
         if isinstance(self.rates, dict):
-            return {"rate": np.array(list(self.rates)), "weight": np.array(list(self.rates.values()))}
+            return {"rate": np.array(list(self.rates)), "chance": np.array(list(self.rates.values()))}
         name = "k" if isinstance(self.task.mutation, KBits) else "rate"
         return {self._request.by: self.keys, name: self.rates} if self._request.by else {name: np.array([self.rates])}
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the rates to a .csv, .tsv, .txt, .json or .npy file, from which `Table(path)` fills the hole again.
+
+        One static value is repeated for each position (k for each fitness). Random rates give a column of rates and
+        one of their chances, which are no `Table`.
+        """
+        columns, request = self.columns(), self._request
+        if "chance" in columns:
+            if check_destination(path).suffix.lower() == ".npy":
+                raise ValueError("random rates have two columns; save them as .csv or .json")
+            # Not "rate", or `Table(path)` would take them for rates by position.
+            save_table(path, columns["rate"], name="drawn_rate", beside={"chance": columns["chance"]})
+            return
+        name, values = list(columns.items())[-1]
+        by = symbols.f if request.by == "f" or name == "k" else symbols.i
+        if not request.by:
+            values = np.repeat(values, len(self._keys(dataclasses.replace(request, hole=Free(by)))))
+        save_table(path, Table(values.tolist() if name == "k" else values, by), name=name)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the rates beside the textbook's. For one static value, draw the objective against it."""

@@ -35,7 +35,7 @@ def draw(optimum: "Optimum", request: Request, ax: "Axes | None") -> "Axes":
     style: dict[str, Any] = {"color": _TEXTBOOK, "linestyle": "--", "linewidth": 1, "label": textbook}
     if request.by:
         _by_key(optimum, request, columns, usual, label, ax)
-    elif "weight" in columns:
+    elif "chance" in columns:
         _mixture(columns, label, ax)
     else:
         _landscape(optimum, request, next(iter(columns.values()))[0], usual, label, ax)

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -28,12 +29,13 @@ from theory.descriptions import (
 from theory.descriptions.base import brief
 from theory.descriptions.holes import Free, UpTo, holes_in, refuse_holes
 from theory.errors import OutOfReach, check_limit
-from theory.results import Runtime
+from theory.results import Runtime, runtime
 from theory.solvers.choose import choose
 
 # A search counts as global once it has proved that nothing is better by more than this share.
 TOLERANCE = 1e-9
 LONGEST_TABLE = 3 * 10**7
+_LONGEST_ONE_BY_ONE = 20
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Solution:
     formula: sympy.Expr | None = None
     """The rates, where the description language cannot spell them."""
     note: str = ""
+    floats: Callable[[Array], Array] | None = None
+    """The rates at some positions, where evaluating the filling there would be slow."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,8 @@ class Request:
             request._check_adversary()
         if not request.is_fixed and isinstance(task.n, LengthDistribution | UpTo):
             request._check_blind_to_length()
+        if not task.is_classic:
+            runtime(request.textbook(), task.whole_problem)  # This refuses a pair that no solver covers.
         return request
 
     def _check_adversary(self) -> None:
@@ -87,6 +93,8 @@ class Request:
     def _check_blind_to_length(self) -> None:
         if self.task.mutation.needs_whole_string and isinstance(self.task.n, UpTo):
             raise ValueError(f"{brief(self.task.mutation)} needs the length, which UpTo keeps from the algorithm")
+        if isinstance(self.task.mutation, KBits) and self.by and self.hole.among is None:
+            raise ValueError("which k are valid depends on the length; with a random one, list them with among=[...]")
         if symbols.n in self.hole.free_symbols:
             raise ValueError(f"Free never sees an unknown length, so among cannot hold n, as {brief(self.hole)} does")
 
@@ -115,7 +123,7 @@ class Request:
         """How many values the hole takes: one for each position, or for each fitness from 0 that is below the goal."""
         if self.longest is None:
             raise OutOfReach(f"{brief(self.task.n)} has no greatest length; take a distribution that has one")
-        task = self.task.at_length(self.longest)
+        task = self.task if self.is_fixed else self.task.at_length(self.longest)
         return (
             int(task.positions.max() if task.hidden_at else task.n) if self.by == "i" else max(1, math.ceil(task.goal))
         )
@@ -189,6 +197,8 @@ class Request:
             result = Runtime(task)
             return (result.exact() if self.is_exact else result).mean()
         if not isinstance(last := task.n.N, int):
+            if algorithm == self.textbook():
+                return last  # At n = 1 the rate 1/N has the ratio N.
             raise OutOfReach("the worst ratio of a given algorithm needs a number for N")
         # Under one rate the ratio is log-convex in n, and so is worst at an end.
         is_static = isinstance(task.mutation, BitFlip | OneBit) and not task.mutation.variables
@@ -207,8 +217,12 @@ class Request:
             # Needle has no solver in floats.
             if isinstance(self.task.n, UpTo) or isinstance(self.task.problem, Needle):
                 return float(self.value_of(algorithm))
+            task, n = self.task_of(algorithm), self.task.n
             with np.errstate(all="ignore"):
-                return float(choose(self.task_of(algorithm)).mean(FLOATS))
+                if not isinstance(n, LengthDistribution) or not n.largest or n.largest > _LONGEST_ONE_BY_ONE:
+                    return float(choose(task).mean(FLOATS))
+                chances = enumerate(n.pmf(np.arange(1, n.largest + 1)), 1)
+                return float(sum(p * choose(task.at_length(k)).mean(FLOATS) for k, p in chances if p))
         except (OutOfReach, OverflowError):
             return math.inf
 

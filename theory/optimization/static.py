@@ -47,7 +47,8 @@ def solve(request: Request) -> Solution:
     dips = np.flatnonzero((values < padded[:-2]) & (values <= padded[2:]) & (values <= 2 * values.min()))
     found = [minimum_near(objective, grid, values, k) for k in dips[np.argsort(values[dips])][:3]]
     logit, value = min(found, key=lambda pair: pair[1])
-    if is_convex:
+    # Beside rates that the solver could not judge, a minimum proves nothing.
+    if is_convex and max(objective(logit - 1e-3), objective(logit + 1e-3)) < math.inf:
         return Solution(rate_at(request, logit), _CONVEX, TOLERANCE)
     if (proved := rate_bound.certify(request, objective, logit, value)) is not None:
         return Solution(rate_at(request, proved), "branch and bound over all rates", TOLERANCE)
@@ -94,8 +95,12 @@ def _without_finite_value(request: Request) -> Solution:
 def _in_the_limit(n: sympy.Expr) -> Solution:
     """At the rate c/n the mean is n² (e^c - 1)/(2c²) + O(n), which is least where (2 - c) e^c = 2."""
     c = 2 + sympy.LambertW(-2 * sympy.exp(-2))
-    note = "the rate and the value are the leading terms as n grows; give n a value for its own optimum"
-    return Solution(float(c) / n, "closed form of the limit", 0.0, n**2 / (2 * c * (2 - c)), c / n, note)
+    leading = 1 / (2 * c * (2 - c))
+    note = (
+        f"the rate {float(c):.10f}/n and the mean {float(leading):.10f} n² are the leading terms as n grows; "
+        "give n a value for its own optimum"
+    )
+    return Solution(float(c) / n, "closed form of the limit", 0.0, leading * n**2, c / n, note)
 
 
 def _against_adversary(request: Request) -> Solution:

@@ -1,0 +1,112 @@
+import math
+
+import numpy as np
+import pytest
+import sympy
+
+from theory import (
+    EA,
+    RLS,
+    BitFlip,
+    Free,
+    Geometric,
+    Hidden,
+    Jump,
+    KBits,
+    LeadingOnes,
+    Lengths,
+    Linear,
+    Needle,
+    OneMax,
+    Unitation,
+    UpTo,
+    optimize,
+    runtime,
+)
+from theory.optimization import rate_bound
+from theory.optimization.request import Request
+from theory.optimization.scalar import rate_at
+from theory.symbols import n
+
+GRID = np.linspace(0.01, 0.99, 50).tolist()
+# Fitness leads away from the optimum, which only flipping nearly every bit reaches.
+TRAP = Unitation(6, [6, 5, 4, 3, 2, 1, 7])
+
+
+@pytest.mark.parametrize(
+    ("problem", "offspring", "is_global"),
+    [
+        (OneMax(1), 1, True),
+        (OneMax(12), 5, True),
+        (LeadingOnes(9), 1, True),
+        (LeadingOnes(9), 3, True),
+        (Jump(12, 4), 1, True),
+        (TRAP, 1, True),
+        (Linear([1, 2, 4, 4]), 1, True),
+        (Hidden(OneMax(3), [5, 9, 100]), 1, True),
+        (LeadingOnes(Lengths({2: 9, 20: 1})), 1, True),
+        (LeadingOnes(Geometric(0.3)), 1, True),
+        (OneMax(Lengths({2: 9, 20: 1})), 1, False),
+        (Needle(12), 1, False),
+    ],
+    ids=str,
+)
+def test_no_rate_on_a_grid_is_better(problem, offspring, is_global):
+    best = optimize(EA(Free(), offspring), problem)
+    assert best.is_global == is_global
+    assert best.value == pytest.approx(runtime(best.algorithm, problem).mean(), rel=1e-12)
+    near = [best.rates * 0.999, min(1, best.rates * 1.001)]
+    assert min(map(best.regret, GRID + near)) >= 0
+
+
+def test_the_proof_replaces_a_rate_that_is_not_the_best():
+    request = Request.create(EA(Free()), TRAP)
+    found = rate_bound.certify(request, lambda logit: request.trial(rate_at(request, logit)), -1, request.trial(0.269))
+    assert rate_at(request, found) == pytest.approx(optimize(EA(Free()), TRAP).rates, rel=1e-4)
+    assert rate_at(request, found) > 0.5
+
+
+@pytest.mark.parametrize("size", [5, 5000])
+def test_the_rate_one_wins_from_all_zeros(size):
+    best = optimize(EA(Free()), OneMax(size), start="zeros")
+    assert (best.rates, best.value, best.is_global) == (1, 1, True)
+
+
+def test_a_large_problem_gets_a_local_optimum():
+    best = optimize(EA(Free()), OneMax(1000))
+    assert not best.is_global
+    assert min(best.regret(best.rates * factor) for factor in (0.999, 1.001)) > 0
+
+
+def test_the_limit_on_leading_ones():
+    best = optimize(EA(Free()), LeadingOnes(n))
+    assert best.rates.has(sympy.LambertW)
+    assert float(best.rates * n) == pytest.approx(1.5936, abs=5e-5)
+    large = optimize(EA(Free()), LeadingOnes(10**12))
+    assert large.rates * 1e12 == pytest.approx(float(best.rates * n), rel=1e-6)
+    assert large.value == pytest.approx(float(best.value.subs(n, 10**12)), rel=1e-10)
+
+
+@pytest.mark.parametrize("last", [1, 2, 3, 40])
+def test_against_an_adversary(last):
+    def worst(rate):
+        lengths = np.arange(1, last + 1)
+        return (2 * runtime(EA(rate), LeadingOnes(lengths)).mean() / lengths**2).max()
+
+    best = optimize(EA(Free()), LeadingOnes(UpTo(last)))
+    assert best.value == pytest.approx(worst(best.rates))
+    assert best.value <= min(map(worst, [*GRID, best.rates * 0.9999, min(1, best.rates * 1.0001)]))
+
+
+def test_finite_choices():
+    best = optimize(EA(Free(among=[1 / n, 2 / n, 3 / n, 1])), Jump(20, 2))
+    assert (best.rates, best.is_global, best.gap) == (0.1, True, 0)
+    assert optimize(EA(KBits(Free())), OneMax(9)).rates == 1
+    assert optimize(EA(KBits(Free(among=[2, 4]))), OneMax(9)).value == math.inf
+    assert optimize(RLS(Free()), OneMax(9)).algorithm == RLS(1 / 9)
+
+
+def test_resampling_tends_to_rls():
+    best = optimize(EA(BitFlip(Free(), "resample")), OneMax(20))
+    assert best.value == pytest.approx(runtime(RLS(), OneMax(20)).mean(), rel=1e-11)
+    assert "RLS" in best.note
