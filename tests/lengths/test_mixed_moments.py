@@ -116,7 +116,7 @@ def test_nearly_divergent_series_agree_with_the_closed_form(rate, stop):
     [
         ("EA(1/12)", "OneMax", {}),
         ("EA(Min(1/2, 2/n))", "OneMax", {"unit": "evaluations"}),
-        ("EA(offspring=3)", "OneMax", {"start": "zeros"}),
+        ("EA(1/(n + 1), offspring=3)", "OneMax", {"start": "zeros"}),
         ("EA(BitFlip(1/n, zero='shift'))", "LeadingOnes", {}),
         ("EA(HeavyTailed(1.5))", "LeadingOnes", {}),
         ("EA(RandomRate(IteratedLog(1, 1)))", "LeadingOnes", {}),

@@ -68,6 +68,7 @@ def test_json_shapes(tmp_path, text):
         ("i,rate\n1,2-Jan\n", "date"),
         ("rate\n1/2/2027\n", "date"),
         ("NA\n0.5\n", "line 1"),
+        ("about 0.5\n0.25\n", "line 1"),
         ("rate\n#DIV/0!\n0.5\n", "line 2"),
         ("i,a,b\n1,0.5,0.2\n", "named rate"),
         ("i,rate (%)\n1,0.5\n", "per cent"),

@@ -11,9 +11,11 @@ from theory.formulas import as_formula
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _WITH_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)? ?%?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
-_DATE = re.compile(r"\d+([/.-])\d+\1\d+|\d+ ?- ?\d+")
+_DATE = re.compile(r"\d+([/.-])\d+\1\d+|\d+ ?- ?\d+|\d+[-. ]+[A-Za-z]{3}|[A-Za-z]{3}[- ]\d+")
 _LIKE_DATA = re.compile(r"""[\s"';,|]*[+\-−(]?[.,]?\d""")
-_NO_VALUE = re.compile(r"#.*[!?]|#?n/?a|nan|[+-]?inf|null|none|[-–—?]+|[+\-−]?[.,]?\d.*", re.IGNORECASE)
+_NO_VALUE = re.compile(
+    r"#.*[!?]|#?n/?a|nan|[+-]?inf|null|none|[-–—?]+|[+\-−]?[.,]?\d.*|[^#].*\d[.,/]\d.*", re.IGNORECASE
+)
 # Programs write a float with up to this many digits.
 _FLOAT_DIGITS = 19
 
@@ -58,7 +60,7 @@ def numbers(rows: list[Row], column: int) -> list[Any]:
     for row, cell, value in zip(rows, cells, values, strict=True):
         if value is None:
             cause = f"{cell!r} is not a number, a fraction or a formula in n" if cell else "the value is missing"
-            date = "; a spreadsheet may have turned a fraction into a date" * bool(re.search(r"\d[/.-]\w+", cell))
+            date = "; a spreadsheet may have turned a fraction into a date" * bool(_DATE.fullmatch(cell))
             raise ValueError(f"{row.place}: {cause}{date}")
     return values
 

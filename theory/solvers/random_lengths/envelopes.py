@@ -122,7 +122,8 @@ class Envelopes:
         if node.is_Add:
             return self._first_of(self._signed_sum, self._rewritten(node))
         if node.is_Mul:
-            ends = zip(*map(self.of, node.args), strict=True)
+            factor, rest = node.as_independent(*node.free_symbols, as_Add=False)
+            ends = zip(*map(self.of, (factor, *sympy.Mul.make_args(rest))), strict=True)
             return Envelope(*(functools.reduce(Bound.times, bounds) for bounds in ends))
         if node.is_Pow and node.exp.is_number:
             lower, upper = (bound.to(float(node.exp)) for bound in self.of(node.base))
@@ -138,7 +139,7 @@ class Envelopes:
             sympy.Min: self._min,
             sympy.Max: self._max,
             sympy.floor: self._floor,
-            sympy.ceiling: lambda x: Envelope(self.of(x).lower, self.of(x + 1).upper),
+            sympy.ceiling: self._ceiling,
         }
         if type(node) not in rules:
             raise Unbounded
@@ -210,6 +211,9 @@ class Envelopes:
         lower, upper = self.of(argument)
         at_least_one = min(lower) >= 0
         return Envelope(lower.times(Bound(-math.log(2))) if at_least_one else ZERO, upper)
+
+    def _ceiling(self, argument: sympy.Expr) -> Envelope:
+        return Envelope(self.of(argument).lower, self.of(argument + 1).upper)
 
     def _pieces(self, node: sympy.Expr) -> Iterable[sympy.Expr]:
         for piece, condition in node.args:

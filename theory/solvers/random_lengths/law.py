@@ -140,7 +140,7 @@ class MixtureLaw(Law):
             check_limit("the greatest length that matters", last, arithmetic.limit(0, 259, 100))
         support = lengths.values if self._is_table else np.arange(lengths.smallest, last + 1)
         pairs = list(zip(support.tolist(), lengths.chances(arithmetic, support), strict=True))
-        total = sum(question(self._law(length)) * weight for length, weight in pairs[::-1])
+        total = np.sum([question(self._law(length)) * weight for length, weight in pairs[::-1]], axis=0)
         if last == lengths.largest:
             return np.asarray(total)
         mass = lengths.at_least(arithmetic, np.array([last + 1]))[0]

@@ -13,7 +13,7 @@ from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar, working_
 from theory.descriptions import LeadingOnes, Lengths, OneMax, Task
 from theory.descriptions.base import brief
 from theory.distributions import Law
-from theory.errors import OutOfReach, check_limit
+from theory.errors import Imprecise, OutOfReach, check_limit
 from theory.formulas import as_formula, constant
 from theory.sequences.interpolation import FLOAT_PRECISION, accuracy_bits
 from theory.sequences.summation import BlockSums
@@ -38,7 +38,7 @@ class RandomLengthSolver(Solver):
         self._choose, self._lengths = choose, task.n
         self._is_table = isinstance(task.n, Lengths) and task.n.is_table
         self._has_symbols = bool((task.algorithm.free_symbols | task.problem.free_symbols) - {n, i, f})
-        self._float_mean = 0.0
+        self._float_mean: Scalar = None
         knows = "; the algorithm knows n" if "n" in task.mutation.variables else ""
         self._first = choose(task.at_length(self._lengths.smallest))
         self.method = f"{self._first.method}, mixed over the lengths{knows}"
@@ -120,14 +120,18 @@ class RandomLengthSolver(Solver):
             if arithmetic is not FLOATS:
                 return self._sum(arithmetic, variance)
             with working_precision(FLOAT_PRECISION):
-                return arithmetic.vouched(float(self._sum(arithmetic, variance)))
+                total = self._sum(arithmetic, variance)
+                # Rounding in the means at fixed lengths enters the variance through their differences.
+                error = total.rad() + (1e-15 * self._float_mean * abs(total).sqrt() if variance else 0)
+                return arithmetic.within(float(total), float(error))
         except _Blocked:
             return math.inf
 
     def _sum(self, arithmetic: Arithmetic, variance: bool) -> Scalar:
         if not variance and arithmetic is FLOATS:
-            self._float_mean = self._float_mean or float(self._mixed(FLOATS, None))
-            return arb(FLOATS.vouched(self._float_mean))
+            if self._float_mean is None:
+                self._float_mean = self._mixed(FLOATS, None)
+            return self._float_mean
         if not variance:
             return self._mixed(arithmetic, None)
         if arithmetic.is_exact:
@@ -207,7 +211,10 @@ class RandomLengthSolver(Solver):
 
     def _in_floats(self, terms: Callable[[Any], Array], centre: Scalar, unit: arb) -> arb:
         def log_terms(lengths: list[int]) -> Array:
-            return np.array([[float((term / unit).log()) if term > 0 else -math.inf] for term in terms(lengths)])
+            shares = terms(lengths) / unit
+            if not all(share.rad() <= _TOLERANCE / 10 * (share.abs_upper() + 1e-6) for share in shares):
+                raise Imprecise("a term of the sum over the lengths needs more precision")
+            return np.array([[float(share.log()) if share > 0 else -math.inf] for share in shares])
 
         def rest(last: int) -> tuple[Array, Array]:
             return np.zeros(1), np.exp([self._log_rest(last, centre) - float(unit.log())])
@@ -215,7 +222,7 @@ class RandomLengthSolver(Solver):
         return float(AdaptiveSum(self.task, log_terms, rest).total(_TOLERANCE)[0]) * unit
 
     def _in_blocks(self, terms: Callable[[Any], Array], marks: tuple[int, ...], last: int, typical: arb) -> arb:
-        first, end = self._lengths.smallest, self._lengths.largest or math.inf
+        first, end = self._lengths.smallest, self._lengths.largest or 4 * last
 
         def padded(lengths: list[int]) -> list[arb]:
             inside = [length for length in lengths if first <= length <= end]
@@ -223,7 +230,7 @@ class RandomLengthSolver(Solver):
             return [found.get(length, arb(0)) for length in lengths]
 
         middle = int(self._lengths.quantile(0.5))
-        return BlockSums(padded, sorted({*marks, first, middle, min(end, 4 * last)})).between(first, last + 1, typical)
+        return BlockSums(padded, sorted({*marks, first, middle, end})).between(first, last + 1, typical)
 
 
 def _in(arithmetic: Arithmetic, value: sympy.Expr) -> Scalar:

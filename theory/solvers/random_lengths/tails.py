@@ -29,6 +29,7 @@ from theory.descriptions import (
     probabilities,
 )
 from theory.descriptions.rates import RateLike, variables
+from theory.errors import OutOfReach
 from theory.sequences import InfiniteLog, Sequence
 from theory.sequences.logarithms import LogProduct
 from theory.solvers.random_lengths.envelopes import MARGIN, Bound, Envelopes, Unbounded, above_all, logarithm
@@ -53,11 +54,35 @@ def _formulas(rate: RateLike) -> tuple[sympy.Expr, sympy.Expr]:
         return rate, rate
     if not isinstance(rate, Sequence):
         raise Unbounded
-    formula = rate.formula
+    try:
+        if (derived := _derived_formulas(rate)) is not None:
+            return derived
+        formula = rate.formula
+    except OutOfReach:
+        raise Unbounded from None
     # The products that these two replace stand in the denominator.
     if any(product not in sympy.Mul.make_args(1 / formula) for product in formula.atoms(LogProduct)):
         raise Unbounded
     return formula.replace(LogProduct, _log_product_bound), formula.replace(LogProduct, lambda *_: sympy.S.One)
+
+
+def _derived_formulas(rate: Sequence) -> tuple[sympy.Expr, sympy.Expr] | None:
+    """The same for the transformations whose formulas hold sums or products."""
+    # The transformations use the solvers.
+    from theory.transforms.equivalent_sequences import FirstFlips
+    from theory.transforms.improvement import Improved, LargerSummable
+
+    if not isinstance(rate, FirstFlips | Improved | LargerSummable) or not rate.is_summable():
+        return None
+    below, above = _formulas(source := rate.sequence)
+    if isinstance(rate, Improved):
+        return below / (2 * (1 + i) ** 2), above
+    if not source.is_summable():
+        return None
+    if isinstance(rate, LargerSummable):
+        return below / sympy.ceiling(source.sum() + 1), sympy.sqrt(above)
+    untouched = source.survivals_in(FLOATS, np.array([1024]))[0] * (1 - source.tail(1024))
+    return (below / math.ceil(2 / untouched), above) if untouched > 1e-100 else None
 
 
 def _hazard(bounds: Envelopes, rate: Bound) -> Bound:
