@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import sympy
 from flint import arb, ctx, fmpq, fmpz
+from sympy.core.evalf import PrecisionExhausted
 
 from theory import symbols
 from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, working_precision
@@ -126,11 +127,11 @@ class RateSequence(WithTotal):
             try:
                 with working_precision(ctx.prec + growth_factor * extra):
                     terms = evaluate(self.expression, BALLS, i=positions)
-            except Imprecise:
+            except (Imprecise, PrecisionExhausted):
                 continue
             if all(term.rel_accuracy_bits() >= wanted for term in terms):
                 return terms
-        return evaluate(self.expression, BALLS, i=positions)
+        raise OutOfReach(f"the terms of {brief(self)} cancel or fall too fast to be evaluated")
 
     def _plain_closed_total(self) -> sympy.Expr | None:
         return closed_total(self.expression, self.sum)
