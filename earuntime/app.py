@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from earuntime.commands import check, exact, optimize, rates, simulate
+from earuntime.commands import bound, check, exact, optimize, rates, simulate
 
 app = typer.Typer(
     help="""Exact runtimes of evolutionary algorithms, confirmed by fast simulation.
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.command()(exact.exact)
 app.command()(simulate.simulate)
 app.command()(check.check)
+app.command()(bound.bound)
 app.command()(rates.rates)
 app.command()(optimize.optimize)
 

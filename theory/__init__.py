@@ -50,12 +50,13 @@ from theory.transforms import (
     to_bitflip,
     to_rls,
 )
-from theory.uncertainty import PopulationDynamics, infinite_population
+from theory.uncertainty import Bias, LevelBound, PopulationDynamics, fitness_bias, infinite_population, level_bound
 
 __all__ = [
     "EA",
     "RLS",
     "UMDA",
+    "Bias",
     "BitFlip",
     "BitwiseNoise",
     "CompactGA",
@@ -76,6 +77,7 @@ __all__ = [
     "KBits",
     "LeadingOnes",
     "Lengths",
+    "LevelBound",
     "Linear",
     "Masks",
     "Needle",
@@ -100,11 +102,13 @@ __all__ = [
     "expansion",
     "fatten_tail",
     "fit",
+    "fitness_bias",
     "fixed_budget",
     "from_profile",
     "improve",
     "infinite_population",
     "larger_summable",
+    "level_bound",
     "optimize",
     "parse",
     "runtime",

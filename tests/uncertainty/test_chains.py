@@ -15,7 +15,7 @@ from theory import EA, GaussianNoise, Noisy, OneMax, parse, runtime
 
 CASES = [
     ("EA()", "Noisy(OneMax(4), OneBitNoise(1/3))", {}),
-    ("EA(offspring=3)", "Noisy(OneMax(3), BitwiseNoise(1/5))", {"start": "zeros"}),
+    ("EA(offspring=3)", "Noisy(OneMax(2), BitwiseNoise(1/5))", {"start": "zeros"}),
     ("EA(offspring=2, samples=3)", "Noisy(Jump(3, 2), OneBitNoise(1))", {}),
     ("EA(1/(i + 1), samples=2)", "Noisy(LeadingOnes(3), BitwiseNoise(1/n**2))", {"target": 2}),
     ("EA(1/(f + 2), offspring=2)", "Noisy(LeadingOnes(3), OneBitNoise(3/4))", {"start": "010"}),

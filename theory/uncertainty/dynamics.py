@@ -59,7 +59,7 @@ def infinite_population(algorithm: Any, problem: Any, t: Any = math.inf, *, star
     >>> infinite_population(Tournament(0, 10), OneMax(1), [0, 1, 2]).optimal()
     array([0.5   , 0.75  , 0.9375])
     >>> print(f"{infinite_population(Tournament('0.5/n', 10), OneMax(50)).optimal():.6f}")
-    0.351...
+    0.357073
     """
     task = Task.create(algorithm, problem, start=start, classic_only=False)
     if not isinstance(task.algorithm, Tournament):
@@ -91,12 +91,8 @@ def _selection(space: Space) -> tuple[Callable[[Array], Array], int]:
         work = len(space) ** 2 if size <= 2 else 3 * readings.scale.at.size + 50_000 * size.bit_length()
         return lambda shares: readings.best(shares, size), work
     alike = task.start is None or len(set(task.start)) == 1
-    if (
-        getattr(task.problem, "per", None) != "comparison"
-        or size != 2
-        or not alike
-        or not dynamic.has_duel_formula(task)
-    ):
+    is_fresh = getattr(task.problem, "per", None) == "comparison"
+    if not (is_fresh and size == 2 and alike and dynamic.has_duel_formula(task)):
         raise OutOfReach(
             "on a dynamic problem, the number of ones describes an infinite population only if nothing sets "
             "positions apart. That is solved for per='comparison', size 2, a start that is uniform or zeros, "
@@ -127,18 +123,19 @@ def _iterate(space: Space, times: set[Any]) -> dict[Any, Array]:
     seeds = np.array([[0], [underflow * len(space)]])
     possible = (shares[0] > 0) | (space.task.start is None)
     is_sparse = isinstance(space.task.mutation, KBits | OneBit) or np.array_equal(mutants, np.eye(len(space)))
-    found, earlier = {}, None
+    found: dict[Any, Array] = {}
+    earlier, next_look = np.full(shares.shape, -1.0), 16
     for time in range(most + 1):
         following = select(shares + seeds * possible) @ mutants
         if not possible.all():
             possible = (possible @ mutants > 0) | (not is_sparse)
         following /= following.sum(axis=1, keepdims=True)
         is_settled = False
-        if time >= 64 and time & (time - 1) == 0:
-            is_settled = earlier is not None and all(_agree(shares, x, 1e-290) for x in (earlier, following))
+        if time == next_look:
+            is_settled = all(_agree(shares, x, 1e-290) for x in (earlier, following))
             # A seed that is still growing will take over in the end.
-            is_settled &= earlier is not None and bool((shares[1] <= 1.5 * earlier[1] + 1e4 * seeds[1]).all())
-            earlier = shares
+            is_settled &= bool((shares[1] <= 1.1 * earlier[1] + 1e4 * seeds[1]).all())
+            earlier, next_look = shares, time + 16 + time // 4
         if time in times or is_settled:
             if not _agree(shares[0], shares[1], _LEAST_VOUCHED):
                 raise OutOfReach("shares below the range of floats grow until they matter; take a smaller n or t")

@@ -55,7 +55,7 @@ def zeros_hit(arithmetic: Arithmetic, n: int, ones: Array, most: int) -> Iterato
 
 
 def one_offspring(arithmetic: Arithmetic, task: Task, ones: Array) -> tuple[Array, Array]:
-    """For a blind mutation: the chance that an offspring has 0..n ones and is taken, and that it has them and is not."""
+    """For a blind mutation: the chances of an offspring with 0..n ones that is taken, and of one that is not."""
     n, by_fitness = task.n, "f" in task.mutation.variables
     counts = np.array([flip_counts(arithmetic, task, f) for f in (ones.tolist() if by_fitness else [None])])
     most = int(np.flatnonzero(~arithmetic.is_zero(counts).all(axis=0))[-1])

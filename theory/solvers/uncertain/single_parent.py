@@ -1,6 +1,7 @@
 """The (1+λ) EA under noise or dynamic fitness. The run ends when a goal is created, whether or not it is taken."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,6 +15,10 @@ from theory.solvers.flips import is_blind, zero_rule
 from theory.solvers.uncertain import dynamic
 from theory.solvers.uncertain.environments import environments, readings_of
 from theory.solvers.uncertain.spaces import Space, any_goal, general_chain, most_states
+
+# For each parent, the chances that a goal is created, that otherwise each point is taken, and that the parent stays.
+# Last, how much of one entry underflow may have dropped.
+Generation: TypeAlias = tuple[Array, Array, Array, float]
 
 
 class SingleParentSolver(ChainSolver):
@@ -50,8 +55,7 @@ class SingleParentSolver(ChainSolver):
             underflow=underflow * self._offspring**2,
         )
 
-    def _generation(self, arithmetic: Arithmetic, parents: Array, is_goal: Array) -> tuple[Array, Array, Array, float]:
-        """The chances that a goal is created, that none is and each point is taken, and that none is and none is."""
+    def _generation(self, arithmetic: Arithmetic, parents: Array, is_goal: Array) -> Generation:
         task, space = self.task, self.space
         if space.by_ones and not self._acts_as_static:
             if self._by_duels:
@@ -86,9 +90,7 @@ class SingleParentSolver(ChainSolver):
         mutants[:, is_goal] = arithmetic.number(0)
         return hit, any_goal(arithmetic, hit, arithmetic.row_sums(mutants), self._offspring)
 
-    def _in_one_order(
-        self, arithmetic: Arithmetic, parents: Array, is_goal: Array
-    ) -> tuple[Array, Array, Array, float]:
+    def _in_one_order(self, arithmetic: Arithmetic, parents: Array, is_goal: Array) -> Generation:
         """On DynamicBinVal, a uniform order of the bits is as good as one order and a uniform string."""
         n, strings = self.task.n, Space(self.task, by_ones=False)
         strings.check_size(arithmetic.limit(2048, 256, 64))
