@@ -43,6 +43,8 @@ def test_reference_rows(row):
         ("RLS()", "LeadingOnes(Lengths(poisson(1e6, loc=1)))", (1e6 + (1e6 + 1) ** 2) / 2),
         ("RLS(Min(1, 1/n))", "LeadingOnes(Lengths(poisson(1e4, loc=1)))", (1e4 + (1e4 + 1) ** 2) / 2),
         ("RLS()", "LeadingOnes(Lengths(zipf(4)))", 15 / (2 * math.pi**2)),
+        ("RLS(Min(1, 1/n))", "LeadingOnes(Lengths(zipf(6)))", 945 / (180 * math.pi**2)),
+        ("RLS(to_rls(IteratedLog(1, 1)))", "LeadingOnes(Lengths({10: 1}))", 1374.9351443574256),
         ("RLS()", "LeadingOnes(Lengths({10**30: 1, 2: 1}))", 2.5e59),
     ],
 )

@@ -126,7 +126,8 @@ def _from_rows(header: list[str] | None, rows: list[Row], by: sympy.Symbol | Non
         others = [k for k in others if names[k] == best] or others[1:] * (width == 2)
     if len(others) != 1 or len(indices) > 1:
         raise ValueError(
-            f"the line above the values names the columns {', '.join(header)}; one must be named rate, and at most one i or f"
+            f"the line above the values names the columns {', '.join(header)}; "
+            "one must be named rate, and at most one i or f"
         )
     if re.search("%|percent", header[column := others[0]], re.IGNORECASE):
         raise ValueError(f"the column {header[column]!r} is in per cent; give the values as fractions of 1")

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 import sympy
-from flint import arb
+from flint import arb, fmpq
 
 from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar, working_precision
 from theory.descriptions import LeadingOnes, Lengths, OneMax, Task
 from theory.descriptions.base import brief
 from theory.distributions import Law
 from theory.errors import Imprecise, OutOfReach, check_limit
-from theory.formulas import as_formula, constant
+from theory.formulas import constant
 from theory.sequences.interpolation import FLOAT_PRECISION, accuracy_bits
 from theory.sequences.summation import BlockSums
 from theory.solvers.base import Solver
@@ -110,8 +110,8 @@ class RandomLengthSolver(Solver):
         is_short = isinstance(last, int) and not self._has_symbols and (arithmetic.is_exact or last < 1000)
         if not is_short and (arithmetic.is_exact or last is None):
             closed = closed_moment(task, variance)
-            if closed is not None and (value := _in(arithmetic, closed)) is not None:
-                return value
+            if closed is not None:
+                return _in(arithmetic, closed)
         if last is None and not self._has_symbols and divergence.diverges(task, 1 + variance):
             return math.inf
         if arithmetic.is_exact and not isinstance(last, int):
@@ -234,11 +234,13 @@ class RandomLengthSolver(Solver):
 
 
 def _in(arithmetic: Arithmetic, value: sympy.Expr) -> Scalar:
-    """A closed form in the arithmetic asked for, or None if it holds a function that balls lack."""
+    """A closed form in the arithmetic asked for."""
     if arithmetic.is_exact or value == sympy.oo:
         return value if arithmetic.is_exact else math.inf
-    try:
-        formula = as_formula(value)
-    except ValueError:
-        return None
-    return arithmetic.vouched(constant(formula, arithmetic))
+    if not value.has(sympy.zeta):
+        return arithmetic.vouched(constant(value, arithmetic))
+    # Formulas lack the zeta function. sympy raises its own precision where terms cancel.
+    digits = 5 - math.floor(arithmetic.log_epsilon / math.log(10))
+    close = sympy.Rational(value.evalf(digits + 5, strict=True))
+    number = arithmetic.number(fmpq(close.p, close.q))
+    return arithmetic.within(number, number / 10**digits)

@@ -81,7 +81,7 @@ def _derived_formulas(rate: Sequence) -> tuple[sympy.Expr, sympy.Expr] | None:
         return None
     if isinstance(rate, LargerSummable):
         return below / sympy.ceiling(source.sum() + 1), sympy.sqrt(above)
-    untouched = source.survivals_in(FLOATS, np.array([1024]))[0] * (1 - source.tail(1024))
+    untouched = source.survivals_in(FLOATS, np.array([1024]))[0] * (1 - float(source.tail(1024, digits=15)))
     return (below / math.ceil(2 / untouched), above) if untouched > 1e-100 else None
 
 
