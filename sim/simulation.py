@@ -47,7 +47,7 @@ def run(
     >>> low < 20**2 / 2 < high
     True
     """
-    task = Task.create(algorithm, problem, start=start, target=target, unit=unit)
+    task = Task.create(algorithm, problem, start=start, target=target, unit=unit, classic_only=False)
     if engine not in ENGINES:
         raise ValueError(f"engine must be one of {', '.join(map(repr, ENGINES))}, not {engine!r}")
     initial, per_generation = task.clock
@@ -84,7 +84,7 @@ def fixed_budget(
     >>> fixed_budget(RLS(), OneMax(10), [0, 1], start="zeros").mean()
     array([0., 1.])
     """
-    task = Task.create(algorithm, problem, start=start)
+    task = Task.create(algorithm, problem, start=start, classic_only=False)
     given = np.asarray(t, object)
     if not given.size:
         raise ValueError("t must hold at least one number of iterations")
@@ -143,5 +143,10 @@ def _simulate(
 
     from sim.engines.pool import simulate  # numba is slow to import
 
-    times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads)
+    if task.is_classic:
+        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads)
+    else:
+        from sim.populations.plan import PopulationPlan
+
+        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, PopulationPlan)
     return times, fitness, lengths

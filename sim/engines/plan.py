@@ -30,6 +30,8 @@ def new_meter() -> Floats:
 class Plan:
     """The tables that all threads share."""
 
+    most_threads = 2**31
+
     def __init__(self, task: Task) -> None:
         self.task = task
         self.start = np.array(task.start or (), np.uint8)
@@ -44,6 +46,9 @@ class Plan:
             lowest = bisect.bisect_left(exact, self.fitness(self.start)) if len(self.start) else 0
             levels = levels[lowest : bisect.bisect_left(exact, task.goal)]
         self.tables = RateTables(self.mutation.tabulate, self.mutation.width, self.varies, levels, lowest)
+
+    def player(self, orders: step.Orders, bridge: Bridge, meter: Floats) -> "Player":
+        return Player(self, orders, bridge, meter)
 
     def fitness(self, bits: Bits) -> Any:
         return self.task.problem.fitness(bits[None].astype(np.int64))[0]

@@ -4,13 +4,13 @@ import dataclasses
 import functools
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from sim.engines import step
-from sim.engines.plan import Plan, Player, new_meter
+from sim.engines.plan import Plan, new_meter
 from sim.engines.progress import wait_for
 from sim.native.bridge import Bridge
 from sim.native.jit import Floats, Integers
@@ -40,20 +40,32 @@ def _shares(runs: int, lengths: Integers | None, threads: int) -> Iterator[tuple
 
 
 def simulate(
-    task: Task, runs: int, lengths: Integers | None, seed: int, budget: float, checkpoints: Floats, threads: int | None
+    task: Task,
+    runs: int,
+    lengths: Integers | None,
+    seed: int,
+    budget: float,
+    checkpoints: Floats,
+    threads: int | None,
+    new_plan: Callable[[Task], Any] = Plan,
 ) -> tuple[Floats, Floats]:
-    """The generations that each run took, and its fitness at each checkpoint; see `step.Orders`."""
+    """The generations that each run took, and its fitness at each checkpoint; see `step.Orders`.
+
+    A plan has `most_threads`, and makes a `player` for each thread, as `Plan` does.
+    """
     bridge = Bridge()
     times, fitness = np.empty(runs), np.empty((runs, len(checkpoints)))
     orders = step.Orders(seed_words(seed), budget, checkpoints, bridge.stop, times, fitness)
-    threads = min(threads or _available_cores(), runs)
-    shares, lock = _shares(runs, lengths, threads), threading.Lock()
 
     @functools.lru_cache(maxsize=1)
-    def plan_for(n: int | None) -> Plan:
-        return Plan(task if n is None else task.at_length(n))
+    def plan_for(n: int | None) -> Any:
+        return new_plan(task if n is None else task.at_length(n))
 
-    def work(meter: Floats, player: Player | None) -> None:
+    longest = plan_for(None if lengths is None else int(lengths.max()))
+    threads = min(threads or _available_cores(), runs, longest.most_threads)
+    shares, lock = _shares(runs, lengths, threads), threading.Lock()
+
+    def work(meter: Floats, player: Any) -> None:
         try:
             while not bridge.stop[0]:
                 with lock:
@@ -61,13 +73,13 @@ def simulate(
                         return
                     plan = plan_for(share[0])
                 if player is None or player.plan is not plan:
-                    player = Player(plan, orders, bridge, meter)
+                    player = plan.player(orders, bridge, meter)
                 player.play(share[1])
         except BaseException as error:
             bridge.fail(error)
 
     meters = [new_meter() for _ in range(threads)]
-    first = Player(plan_for(None if lengths is None else int(lengths.max())), orders, bridge, meters[0])
+    first = longest.player(orders, bridge, meters[0])
     first.play(np.arange(0))  # compile here, where Ctrl-C arrives
     workers = [threading.Thread(target=work, args=(meter, first if meter is meters[0] else None)) for meter in meters]
 
@@ -82,7 +94,7 @@ def simulate(
         bridge.stop[0] = 1
     if isinstance(bridge.error, NeedsPython):
         task = dataclasses.replace(task, problem=interpreted(task.problem))
-        return simulate(task, runs, lengths, seed, budget, checkpoints, threads)
+        return simulate(task, runs, lengths, seed, budget, checkpoints, threads, new_plan)
     if bridge.error:
         raise bridge.error
     return times, fitness

@@ -1,4 +1,4 @@
-"""Three machine operations that numba has no spelling for."""
+"""Machine operations that numba has no spelling for."""
 
 from typing import Any
 
@@ -39,6 +39,21 @@ def _call(context: Any, address: Any, argument: Any) -> Any:
     return types.float64(types.intp, types.uintp), generate
 
 
+def _count_ones(context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+def _lowest_one(context: Any, word: Any) -> Any:
+    """The place of the lowest one in a word that is not zero."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 1))
+
+    return types.int64(types.uint64), generate
+
+
+count_ones = intrinsic(_count_ones)
+lowest_one = intrinsic(_lowest_one)
 choose = intrinsic(_choose)
 reinterpret = intrinsic(_reinterpret)
 call = intrinsic(_call)

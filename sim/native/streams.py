@@ -61,6 +61,19 @@ def word(stream: Stream) -> Any:
 
 
 @jitted
+def reserve(stream: Stream, count: int) -> tuple[Any, Any]:
+    """Set the next `count` words aside, for `word_at` to give in any order. They all differ."""
+    counter = stream.state[_COUNTER]
+    stream.state[_COUNTER] = counter + unsigned(count) * _STEP
+    return counter + _STEP, stream.state[_KEY]
+
+
+@jitted
+def word_at(place: tuple[Any, Any], k: Any) -> Any:
+    return _scramble(place[0] + unsigned(k) * _STEP, place[1])
+
+
+@jitted
 def uniform(stream: Stream) -> float:
     """Uniform on [0, 1)."""
     return float(signed(word(stream) >> unsigned(11))) * 2.0**-53
@@ -89,12 +102,12 @@ def fill_exponential(stream: Stream, out: Floats, count: int, scale: float) -> N
     counter, key = stream.state[_COUNTER], stream.state[_KEY]
     for k in range(count):
         counter += _STEP
-        out[k] = _minus_log(_scramble(counter, key)) * scale
+        out[k] = minus_log(_scramble(counter, key)) * scale
     stream.state[_COUNTER] = counter
 
 
 @jitted
-def _minus_log(random_word: Any) -> float:
+def minus_log(random_word: Any) -> float:
     """-ln u for the u in (0, 1] that a word stands for, to about 1e-15. libm's log does not vectorise.
 
     With u = m 2^e and m within a factor √2 of 1, ln m = 2 artanh s for s = (m - 1)/(m + 1), and |s| < 0.172.

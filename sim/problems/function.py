@@ -138,7 +138,7 @@ def _judge(function: Callable[..., Any], goal: Any, argument: Integers, leader: 
     return judge
 
 
-def _rivals(bits: Bits, move: Move) -> Iterator[Bits]:
+def all_offspring(bits: Bits, move: Move) -> Iterator[Bits]:
     free = np.flatnonzero(move.free).tolist()
     for size in range(len(free) + 1) if move.flips is None else [move.flips]:
         for chosen in itertools.combinations(free, size):
@@ -167,4 +167,4 @@ def function_model(problem: Function, goal: Any) -> ProblemModel:
             argument, leader, scratch(0, np.uint32), address, least, latest, callbacks.address(audit), judge
         )
 
-    return ProblemModel(part, _rivals)
+    return ProblemModel(part, all_offspring)

@@ -88,7 +88,7 @@ class WeightedSum(NamedTuple):
         return count
 
 
-def _whole_factor(weights: tuple[Fraction, ...]) -> int | None:
+def whole_factor(weights: tuple[Fraction, ...]) -> int | None:
     """The common denominator, if sums of the weights are exact in floats after scaling by it."""
     factor = 1
     for weight in weights:
@@ -99,7 +99,7 @@ def _whole_factor(weights: tuple[Fraction, ...]) -> int | None:
 
 def linear_model(problem: Linear, goal: Any) -> ProblemModel:
     weights, n = problem.weights, problem.n
-    whole = _whole_factor(weights)
+    whole = whole_factor(weights)
     # Large weights are scaled only as far as overflow demands, to keep the small ones clear of underflow.
     factor = Fraction(whole or Fraction(1, 2 ** max(0, math.ceil(max(weights)).bit_length() - 960)))
     rounding = 0.0 if whole else _ROUNDING

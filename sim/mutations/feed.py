@@ -1,0 +1,53 @@
+"""A sampler's blocks, handed out string by string: for the mutation of populations, and for prior noise."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sim.mutations.block import LARGEST_DRAW, Block, draw, new_block
+from sim.native.jit import Floats, Indices, Integers, jitted, jitted_apart, scratch, unsigned
+from sim.native.streams import Stream
+
+_NEXT, _SIZE = range(2)
+_MADE, _SPAN = range(2)
+_FIRST_DRAW = 32
+
+
+class Feed(NamedTuple):
+    sampler: Any
+    block: Block
+    cursor: Integers
+    clock: Floats
+
+
+def new_feed(sampler: Any, n: int) -> Feed:
+    return Feed(sampler, new_block(n), scratch(2, np.int64), scratch(2))
+
+
+@jitted
+def discard(feed: Feed) -> None:
+    """Forget what was drawn ahead: a run begins, or the rates change."""
+    feed.cursor[_SIZE] = _FIRST_DRAW
+    feed.clock[_MADE] = feed.clock[_SPAN] = 0.0
+
+
+@jitted_apart
+def _refill(feed: Feed, row: int, stream: Stream) -> None:
+    count, span = draw(feed.sampler, row, stream, feed.block, feed.cursor[_SIZE])
+    feed.block.birth[count] = np.inf
+    feed.cursor[_NEXT], feed.cursor[_SIZE] = 0, min(2 * feed.cursor[_SIZE], LARGEST_DRAW)
+    feed.clock[_MADE], feed.clock[_SPAN] = 0.0, span
+
+
+@jitted
+def next_flips(feed: Feed, row: int, stream: Stream, most: int) -> tuple[int, Indices]:
+    """Pass from 1 to `most` strings, all but the last without flips. Returns their number and its flips."""
+    if feed.clock[_MADE] == feed.clock[_SPAN]:
+        _refill(feed, row, stream)
+    birth, made = feed.block.birth, feed.clock[_MADE]
+    first = last = unsigned(feed.cursor[_NEXT])
+    reached = min(birth[first], feed.clock[_SPAN], made + most)
+    while birth[last] == reached:
+        last += unsigned(1)
+    feed.cursor[_NEXT], feed.clock[_MADE] = last, reached
+    return int(reached - made), feed.block.position[first:last]

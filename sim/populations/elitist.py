@@ -1,0 +1,79 @@
+"""The (μ+λ) EA, whose parents are evaluated anew in every generation."""
+
+from typing import Any, NamedTuple
+
+from sim.native.jit import Indices, signed, unsigned
+from sim.native.streams import below
+from sim.native.strings import copy_row, toggle
+from sim.populations.breeding import Breeder, Vacancies, breed, first_strings, mutations
+from sim.populations.truncation import Ranking, keep_best
+from sim.problems.packed import settle, shifted
+from sim.selection.interface import Scene, evaluate, lead, redraw
+
+
+class OneParent(NamedTuple):
+    """Rows 0 and 1 hold the parent. In a generation they hold the leader and its challenger, by flips alone.
+
+    Offspring are drawn alike and independently, so giving a tie to the last breaks it uniformly.
+    """
+
+    members: Indices
+    size: int
+    offspring: int
+    breeder: Breeder
+    flips: Indices  # those of the leader, then those of the challenger
+
+    def populate(self, scene: Scene) -> bool:
+        solved = first_strings(self.breeder, scene, self.members, self.size)
+        copy_row(scene.strings.words, unsigned(0), scene.strings.words, unsigned(1))
+        scene.seats.row[1] = 1
+        return solved
+
+    def advance(self, noise: Any, judge: Any, scene: Scene) -> bool:
+        strings, landscape = scene.strings, scene.landscape
+        parent_state, parent_value = strings.state[0], strings.value[0]
+        leader, held, solved = unsigned(0), unsigned(0), False
+        redraw(judge, scene.stream)
+        for made in range(self.offspring):
+            if scene.stop[0]:
+                return False
+            row = leader ^ unsigned(1)
+            strings.state[row], strings.value[row] = parent_state, parent_value
+            flips = mutations(self.breeder, scene, row, signed(1))[1]
+            both = held + unsigned(len(flips))
+            if len(flips):
+                state, value = shifted(landscape, strings, row, flips)
+                solved |= settle(landscape, strings, row, state, value)
+                toggle(strings.words, row, flips)
+                for k in range(unsigned(len(flips))):
+                    self.flips[held + k] = flips[k]
+            evaluate(noise, judge, scene, signed(row) if made else 0, signed(row) + 1)
+            if lead(judge, scene, signed(row), signed(leader), self.flips[:both], True) >= 0:
+                toggle(strings.words, leader, self.flips[:held])
+                leader, held = row, unsigned(len(flips))
+                for k in range(held):
+                    self.flips[k] = flips[k]
+            else:
+                toggle(strings.words, row, flips)
+        toggle(strings.words, leader ^ unsigned(1), self.flips[:held])
+        strings.state[0], strings.value[0] = strings.state[leader], strings.value[leader]
+        return solved
+
+
+class ManyParents(NamedTuple):
+    members: Indices  # the parents, and room for the offspring
+    size: int
+    breeder: Breeder
+    vacancies: Vacancies
+    ranking: Ranking
+
+    def populate(self, scene: Scene) -> bool:
+        self.vacancies.count[0] = 0
+        return first_strings(self.breeder, scene, self.members, self.size)
+
+    def advance(self, noise: Any, judge: Any, scene: Scene) -> bool:
+        for k in range(self.size, len(self.members)):
+            self.members[k] = self.members[below(scene.stream, self.size)]
+        solved = breed(self.breeder, self.vacancies, scene, self.members, self.size)
+        keep_best(self.ranking, noise, judge, scene, self.members, self.size, self.size)
+        return solved

@@ -1,0 +1,77 @@
+"""Runs of any algorithm, generation by generation. Every evaluation is played."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engines.step import GENERATIONS, LEAST_PATIENCE, PATIENCE, RUNS_DONE, Orders
+from sim.native.intrinsics import call
+from sim.native.jit import Floats, Integers
+from sim.native.streams import open_stream
+from sim.populations.interface import advance, populate
+from sim.problems.packed import standing
+from sim.selection.interface import Scene, reset
+
+# Patience is counted in blocks of this many offspring.
+_BLOCK = 512
+
+
+class Logbook(NamedTuple):
+    """What a trace notes by run and checkpoint, beside the best fitness. Otherwise both are empty."""
+
+    mean: Floats
+    counts: NDArray[np.uint32]  # by level, if these are wanted
+
+
+class Watch(NamedTuple):
+    logbook: Logbook
+    optimum: float
+    blocks_per_generation: float
+    meter: Floats
+    is_stuck: int  # a callback, which takes the number of blocks played so far
+
+
+def blocks(offspring: int) -> float:
+    return offspring / _BLOCK
+
+
+def play(algorithm: Any, noise: Any, judge: Any, scene: Scene, watch: Watch, orders: Orders, runs: Integers) -> None:
+    meter, logbook, strings, checkpoints = watch.meter, watch.logbook, scene.strings, orders.checkpoints
+    is_trace = len(logbook.mean) > 0
+    for run in runs:
+        open_stream(scene.stream, orders.seed, run)
+        reset(noise)
+        reset(judge)
+        solved = populate(algorithm, scene)
+        time, unexamined, checkpoint = 0.0, 0.0, 0
+        while is_trace or not solved:
+            if orders.stop[0]:
+                return
+            if checkpoint < len(checkpoints) and checkpoints[checkpoint] == time:
+                best, total = -np.inf, 0.0
+                for row in algorithm.members[: algorithm.size]:
+                    fitness, level, _ = standing(scene.landscape, strings.state[row], strings.value[row])
+                    best, total = max(best, fitness), total + fitness
+                    if len(logbook.counts):
+                        logbook.counts[run, checkpoint, int(level)] += 1
+                orders.fitness[run, checkpoint] = best
+                if is_trace:
+                    logbook.mean[run, checkpoint] = total / algorithm.size
+                checkpoint += 1
+            if time >= orders.budget:
+                break
+            if unexamined > meter[PATIENCE] and not len(checkpoints):
+                if call(watch.is_stuck, int(unexamined)):
+                    meter[PATIENCE] = max(meter[PATIENCE] / 2, LEAST_PATIENCE)
+                    break
+                meter[PATIENCE] *= 2
+                unexamined = 0.0
+            solved = advance(algorithm, noise, judge, scene)
+            time += 1
+            unexamined += watch.blocks_per_generation
+            meter[GENERATIONS] += 1
+        orders.times[run] = time if solved else np.inf
+        for later in range(checkpoint, len(checkpoints)):
+            orders.fitness[run, later] = watch.optimum
+        meter[RUNS_DONE] += 1

@@ -1,0 +1,106 @@
+"""Whether a population can still reach the goal. This looks at what is possible, not at what is likely."""
+
+import functools
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from sim.mutations.models import Move, MutationModel
+from sim.native.jit import Bits
+from sim.problems.function import all_offspring
+from sim.problems.ones import ones_model
+from theory.descriptions import EA, Function, LeadingOnes, Linear, OnesProblem, Task, Unitation
+
+_MOST_BYTES = 2**28
+_BYTES_PER_ENTRY = 200
+_LONGEST_SEARCHED = 10
+
+
+class Reach:
+    """Searches the strings that mutation leads to.
+
+    Any of them may survive, except that an elitist without noise never takes one below its worst member.
+    """
+
+    def __init__(self, task: Task, mutation: MutationModel | None, is_certain: bool) -> None:
+        self._problem, self._goal, self._n = task.problem, task.goal, task.n
+        self._mutation, self._is_elitist = mutation, is_certain and isinstance(task.algorithm, EA)
+        variables = task.mutation.variables if mutation else ()
+        self._varies, self._by_position = "f" in variables, "i" in variables
+        self._moves_at = functools.lru_cache(maxsize=16)(self._moves)
+        self._hopeless: set[tuple[Any, bytes]] = set()
+
+    @functools.cached_property
+    def _by_ones(self) -> Any:
+        return self._problem.by_ones() if isinstance(self._problem, OnesProblem) else None
+
+    def _fitness(self, bits: Bits) -> Any:
+        if self._by_ones is not None:
+            return self._by_ones[[bits.sum()]].tolist()[0]
+        return self._problem.fitness(bits[None].astype(np.int64)).tolist()[0]
+
+    def _moves(self, fitness: Any) -> list[Move]:
+        if self._mutation is None:
+            return [Move(np.zeros(self._n, bool), np.ones(self._n, bool))]
+        return self._mutation.moves(np.array([fitness]) if self._varies else None)
+
+    @functools.cached_property
+    def _is_monotone(self) -> bool:
+        if self._by_ones is not None:
+            return bool((np.diff(self._by_ones) >= 0).all())
+        return isinstance(self._problem, LeadingOnes | Linear)
+
+    @functools.cached_property
+    def _offspring(self) -> Callable[[Bits, Move], Iterator[Bits]]:
+        """All offspring, or one for each number of ones where only that matters."""
+        if self._by_ones is not None:
+            counts_ones = not (self._varies and self._by_position)
+        else:
+            needs_all = self._is_monotone and self._goal == self._problem.best_fitness
+            counts_ones = needs_all and not self._varies and not self._is_elitist
+        return ones_model(Unitation(self._n, [0] * (self._n + 1)), 0).rivals if counts_ones else all_offspring
+
+    def _is_capped(self, bits: Bits) -> bool:
+        """Whether the goal is missed even with a one in every bit that can flip."""
+        if self._varies or not self._is_monotone:
+            return False
+        best = bits.copy()
+        for move in self._moves_at(None):
+            best |= move.forced | move.free
+        return bool(self._fitness(best) < self._goal)
+
+    def is_hopeless(self, members: Callable[[], Iterator[Bits]], seconds: float, stopped: Callable[[], bool]) -> bool:
+        """True only with a proof. A search that runs out of time or memory says no."""
+        moves = self._moves_at(self._fitness(next(members())) if self._varies else None)
+        # Only the stated optimum of a Function may be one that no string has.
+        may_lack_goal = isinstance(self._problem, Function) and self._n <= _LONGEST_SEARCHED
+        if not may_lack_goal and any(move.flips is None and move.free.all() for move in moves):
+            return False
+        deadline, room = time.thread_time() + seconds, _MOST_BYTES // (self._n + _BYTES_PER_ENTRY)
+        floor = np.inf if self._is_elitist else -np.inf
+        for member in members() if self._is_elitist else ():
+            if time.thread_time() > deadline or stopped():
+                return False
+            floor = min(floor, self._fitness(member))
+        seen: set[tuple[Any, bytes]] = set()
+        pending: list[Iterator[Bits]] = [members()]
+        while pending:
+            if time.thread_time() > deadline or len(seen) > room or stopped():
+                return False
+            if (bits := next(pending[-1], None)) is None:
+                pending.pop()
+            elif (key := (floor, bits.tobytes())) not in seen and key not in self._hopeless:
+                seen.add(key)
+                if (fitness := self._fitness(bits)) >= self._goal:
+                    return False
+                if fitness >= floor and not self._is_capped(bits):
+                    try:
+                        moves = self._moves_at(fitness if self._varies else None)
+                    except ValueError:  # the rate is invalid here, which is for a run to report if it gets here
+                        return False
+                    pending += [self._offspring(bits, move) for move in moves]
+        if len(self._hopeless) < room:
+            self._hopeless |= seen
+        return True

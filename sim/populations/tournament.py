@@ -1,0 +1,53 @@
+"""The non-elitist EA."""
+
+from typing import Any, NamedTuple
+
+from sim.native.batches import fill_below
+from sim.native.intrinsics import choose
+from sim.native.jit import Indices, signed, unsigned
+from sim.populations.breeding import Breeder, Vacancies, breed, first_strings
+from sim.selection.interface import Scene, evaluate, lead, redraw
+
+
+class Tournaments(NamedTuple):
+    """As many are held at once as there are seats for.
+
+    Contestants are drawn alike and independently, so giving a tie to the first breaks it uniformly.
+    """
+
+    members: Indices  # the population, and room for the next
+    size: int
+    contestants: int
+    per_comparison: bool
+    breeder: Breeder
+    vacancies: Vacancies
+
+    def populate(self, scene: Scene) -> bool:
+        self.vacancies.count[0] = 0
+        return first_strings(self.breeder, scene, self.members, self.size)
+
+    def advance(self, noise: Any, judge: Any, scene: Scene) -> bool:
+        members, size, contestants, rows = self.members, self.size, self.contestants, scene.seats.row
+        at_once = len(rows) // contestants
+        redraw(judge, scene.stream)
+        for first in range(0, size, at_once):
+            count = min(at_once, size - first)
+            fill_below(scene.stream, rows, count * contestants, size)
+            for seat in range(unsigned(count * contestants)):
+                rows[seat] = members[rows[seat]]
+            evaluate(noise, judge, scene, signed(0), count * contestants)
+            for k in range(count):
+                if self.per_comparison:
+                    redraw(judge, scene.stream)
+                best = k * contestants
+                for rival in range(best + 1, best + contestants):
+                    if scene.stop[0]:
+                        return False
+                    best = choose(lead(judge, scene, rival, best, rows, False) > 0, rival, best)
+                members[unsigned(size + first + k)] = rows[unsigned(best)]
+            if scene.stop[0]:
+                return False
+        solved = breed(self.breeder, self.vacancies, scene, members, size)
+        for k in range(size):
+            members[k] = members[unsigned(size + k)]
+        return solved

@@ -1,0 +1,1 @@
+"""What selection sees: evaluations under noise or changing weights, and their comparison. See `interface`."""

@@ -1,0 +1,101 @@
+"""Strings take seats, are evaluated there, and are then compared by a judge.
+
+A reading has two parts. `major` is a sum of values, and `minor` is the posterior noise. They are subtracted
+separately, so that even the faintest noise breaks a tie.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sim.native.jit import Floats, Indices, Integers, jitted, operation, scratch, unsigned
+from sim.native.streams import Stream
+from sim.native.strings import Strings
+
+
+class Seats(NamedTuple):
+    row: Indices
+    major: Floats
+    minor: Floats
+
+
+def new_seats(count: int) -> Seats:
+    return Seats(scratch(count, np.uint32), scratch(count), scratch(count))
+
+
+class Scene(NamedTuple):
+    """What an algorithm, its noise and its judge all work on."""
+
+    landscape: Any
+    strings: Strings
+    seats: Seats
+    stream: Stream
+    stop: Integers
+
+
+@operation
+def reset(part: Any) -> None:
+    """Of a noise or a judge: forget all that was drawn ahead, since a run begins."""
+    raise NotImplementedError
+
+
+@operation
+def disturb(noise: Any, judge: Any, scene: Scene, first: int, last: int) -> None:
+    """Set the readings of these seats, with fresh noise."""
+    raise NotImplementedError
+
+
+@operation
+def redraw(judge: Any, stream: Stream) -> None:
+    """From now on, compare by new weights, if the problem is dynamic."""
+    raise NotImplementedError
+
+
+@operation
+def witness(judge: Any, scene: Scene, first: int, last: int) -> None:
+    """These seats are about to be evaluated."""
+    raise NotImplementedError
+
+
+@operation
+def witness_flips(judge: Any, scene: Scene, seat: Any, sample: Any, flips: Indices, state: int, value: float) -> None:
+    """One sample of a seat saw its string with these flips, and so with this state and value."""
+    raise NotImplementedError
+
+
+@operation
+def lead(judge: Any, scene: Scene, seat: Any, rival: Any, suspects: Indices, known: bool) -> float:
+    """Positive, zero or negative as a seat beats, ties with or loses to its rival.
+
+    If `known`, each position at which their strings differ is listed once among the `suspects`.
+    """
+    raise NotImplementedError
+
+
+@jitted
+def evaluate(noise: Any, judge: Any, scene: Scene, first: int, last: int) -> None:
+    witness(judge, scene, first, last)
+    disturb(noise, judge, scene, first, last)
+
+
+@jitted
+def reading_lead(seats: Seats, seat: Any, rival: Any) -> float:
+    a, b = unsigned(seat), unsigned(rival)
+    difference: float = (seats.major[a] - seats.major[b]) + (seats.minor[a] - seats.minor[b])
+    return difference
+
+
+def ignore_reset(self: Any) -> None:
+    return
+
+
+def ignore_redraw(self: Any, stream: Stream) -> None:
+    return
+
+
+def ignore_seats(self: Any, scene: Scene, first: int, last: int) -> None:
+    return
+
+
+def ignore_flips(self: Any, scene: Scene, seat: Any, sample: Any, flips: Indices, state: int, value: float) -> None:
+    return
