@@ -138,7 +138,10 @@ def _substituted(node: sympy.Basic, point: Point) -> sympy.Basic:
         bits = max((max(abs(x.p), x.q).bit_length() - 1 for x in parts[0].atoms(sympy.Rational)), default=0)
         if bits * abs(parts[1]) > _LONGEST_EXACT_BITS:
             raise Imprecise(f"{node} has more than a million digits")
-    result = node.func(*parts)
+    try:
+        result = node.func(*parts)
+    except sympy.PrecisionExhausted:
+        raise Imprecise(f"{node} cannot be rounded") from None
     # Writing log(8) as 3*log(2) lets log2(8) cancel to 3.
     return sympy.expand_log(result) if isinstance(result, sympy.log) else result
 

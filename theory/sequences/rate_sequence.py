@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import sympy
 from flint import arb, ctx, fmpq, fmpz
-from sympy.core.evalf import PrecisionExhausted
 
 from theory import symbols
 from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, working_precision
@@ -127,7 +126,7 @@ class RateSequence(WithTotal):
             try:
                 with working_precision(ctx.prec + growth_factor * extra):
                     terms = evaluate(self.expression, BALLS, i=positions)
-            except (Imprecise, PrecisionExhausted):
+            except Imprecise:
                 continue
             if all(term.rel_accuracy_bits() >= wanted for term in terms):
                 return terms
