@@ -105,7 +105,7 @@ class Profile(Description, abstract=True):
             raise ValueError("a profile takes one list of lengths, with at least one entry")
         if not (isinstance(given, np.ndarray) and given.dtype.kind == "i" and given.min() >= 1):
             given = [as_integer(length, "n", 1) for length in given]
-        lengths = np.array(given, np.int64 if np.max(given) < 2**62 else object)
+        lengths = np.array(given, np.int64 if np.max(given) < 2**62 else object, copy=given is self.lengths or None)
         lengths.flags.writeable = False
         self._set(lengths=lengths)
 

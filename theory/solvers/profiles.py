@@ -12,6 +12,8 @@ from theory.errors import check_limit
 from theory.solvers.base import Solver
 from theory.solvers.leading_ones import LeadingOnesSolver, longest_length, mean_term, variance_term
 
+_PIECE = 2**16
+
 
 class ProfileSolver(Solver):
     """Its answers are arrays, with one entry for each length."""
@@ -42,11 +44,16 @@ class ProfileSolver(Solver):
 
     def _partial_sums(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Array:
         assert isinstance(self._longest, LeadingOnesSolver)
-        sums = arithmetic.running_sum(term(self._longest.passable_rates(arithmetic)))
-        arithmetic.vouched(sums[-1:])
-        if len(sums) < self._longest.task.n:
-            sums = np.append(sums, math.inf)
-        return np.asarray(sums.take(self._lengths - 1, mode="clip"))
+        rates, lengths = self._longest.passable_rates(arithmetic), self._lengths
+        answers: Array = np.full(len(lengths), math.inf, arithmetic.dtype)
+        # Pieces that fit the cache, and no second array of 10^7 sums where the lengths are just 1..N.
+        in_order = len(lengths) == self._longest.task.n and bool((lengths[1:] > lengths[:-1]).all())
+        sums: Array = answers if in_order else np.full(len(rates) + 1, math.inf, arithmetic.dtype)
+        total = 0
+        for first in range(0, len(rates), _PIECE):
+            piece = arithmetic.running_sum(term(rates[first : first + _PIECE])) + total
+            sums[first : first + len(piece)], total = piece, arithmetic.vouched(piece[-1])
+        return answers if in_order else sums.take(lengths - 1, mode="clip", out=answers)
 
     def _each(self, arithmetic: Arithmetic, question: Callable[[Solver], Any]) -> Array:
         check_limit("lengths that are solved one by one", len(self._lengths), 10**5)
