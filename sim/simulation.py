@@ -1,5 +1,6 @@
-"""The two ways to simulate: until a target is reached, or for a fixed number of iterations."""
+"""The ways to simulate: until a target is reached, or for a fixed number of iterations."""
 
+import functools
 import math
 import secrets
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 import numpy as np
 import sympy
 
-from sim.results import FitnessSamples, Runs
+from sim.results import FitnessSamples, Runs, Trace
 from theory import symbols
-from theory.descriptions import LengthDistribution, Profile, Task
+from theory.arithmetic import FLOATS
+from theory.descriptions import UMDA, CompactGA, LeadingOnes, LengthDistribution, OnesProblem, Profile, Task
 from theory.descriptions.base import brief
 from theory.errors import OutOfReach
 from theory.formulas import Formula, as_integer
@@ -78,26 +80,86 @@ def fixed_budget(
 ) -> FitnessSamples:
     """Simulate the parent's fitness after t iterations. With an array t, each run is observed at every entry.
 
-    For one seed, these are the same runs as those of `run`.
+    Of a population it is the best true fitness. For one seed, these are the same runs as those of `run`, so
+    they stay at the optimum once they have created it.
 
     >>> from theory.descriptions import RLS, OneMax
     >>> fixed_budget(RLS(), OneMax(10), [0, 1], start="zeros").mean()
     array([0., 1.])
     """
     task = Task.create(algorithm, problem, start=start, classic_only=False)
+    wanted, checkpoints = _checkpoints(task, t, runs)
+    seed = _seed(seed)
+    _, fitness, _ = _simulate(task, runs, seed, float(checkpoints[-1]), checkpoints, threads)
+    return _samples(fitness, checkpoints, wanted, seed, task)
+
+
+def trace(
+    algorithm: Any,
+    problem: Any,
+    t: Any,
+    *,
+    runs: int = 1,
+    seed: int | None = None,
+    start: Any = None,
+    threads: int | None = None,
+    levels: bool = False,
+) -> Trace:
+    """Follow the population's true fitness at the generations t. Unlike any other run, this goes on past the optimum.
+
+    With `levels`, it also notes the share of the population at each fitness.
+
+    >>> from theory.descriptions import OneMax, Tournament
+    >>> history = trace(Tournament(1, 10), OneMax(2), [0, 1, 2], start="zeros", levels=True)
+    >>> history.average.mean(), history.shares[0, 1]
+    (array([0., 2., 0.]), array([0., 0., 1.]))
+    """
+    task = Task.create(algorithm, problem, start=start, classic_only=False)
+    wanted, checkpoints = _checkpoints(task, t, runs)
+    values, shape = _levels(task) if levels else None, (as_integer(runs, "runs", 1), len(checkpoints))
+    if values is not None and shape[0] * wanted.size * len(values) > MOST_SAMPLES:
+        raise OutOfReach(f"runs times the entries of t times the levels may be at most {MOST_SAMPLES:,}; use fewer")
+    average, counts = np.empty(shape), np.zeros((0, 0, 0) if values is None else (*shape, len(values)), np.uint32)
+    seed = _seed(seed)
+    _, best, _ = _simulate(task, runs, seed, float(checkpoints[-1]), checkpoints, threads, (average, counts))
+    counts = counts if values is None else counts[:, np.searchsorted(checkpoints, wanted)]
+    return Trace(
+        _samples(best, checkpoints, wanted, seed, task),
+        _samples(average, checkpoints, wanted, seed, task),
+        values,
+        None if values is None else counts / counts.sum(axis=-1, keepdims=True),
+    )
+
+
+def _levels(task: Task) -> Any:
+    if not isinstance(task.n, int) or not isinstance(task.problem, LeadingOnes | OnesProblem):
+        raise ValueError(
+            "levels need one whole number for n, and LeadingOnes or a problem that depends on the number of ones, "
+            f"not {brief(task.problem)}"
+        )
+    n = _bounded(task.n, "n", 1, LONGEST_STRING)
+    return FLOATS.array(
+        np.unique(task.problem.by_ones()) if isinstance(task.problem, OnesProblem) else np.arange(n + 1)
+    )
+
+
+def _checkpoints(task: Task, t: Any, runs: int) -> tuple[Any, Any]:
+    """t as floats, and its distinct entries in order."""
     given = np.asarray(t, object)
     if not given.size:
         raise ValueError("t must hold at least one number of iterations")
     if as_integer(runs, "runs", 1) * given.size > MOST_SAMPLES:
         raise OutOfReach(f"runs times the entries of t may be at most {MOST_SAMPLES:,}; use fewer of either")
     wanted = np.array([float(_bounded(entry, "t", 0, LARGEST_BUDGET)) for entry in given.flat])
-    checkpoints, columns = np.unique(wanted, return_inverse=True)
-    seed = _seed(seed)
-    _, fitness, _ = _simulate(task, runs, seed, float(checkpoints[-1]), checkpoints, threads)
+    if isinstance(task.algorithm, UMDA | CompactGA) and not wanted.all():
+        raise ValueError(f"t must be at least 1, since {brief(task.algorithm)} has no strings before generation 1")
+    return wanted.reshape(given.shape), np.unique(wanted)
+
+
+def _samples(fitness: Any, checkpoints: Any, wanted: Any, seed: int, task: Task) -> FitnessSamples:
     if not np.isfinite(fitness).all():
         raise OverflowError("the fitness is past the range of floats; scale the problem down")
-    samples = fitness[:, columns].reshape(len(fitness), *given.shape)
-    return FitnessSamples(samples, wanted.reshape(given.shape)[()], seed, "step", task)
+    return FitnessSamples(fitness[:, np.searchsorted(checkpoints, wanted)], wanted[()], seed, "step", task)
 
 
 def _bounded(value: Any, name: str, least: int, most: int) -> int:
@@ -131,7 +193,7 @@ def _lengths(task: Task, runs: int, seed: int) -> Any:
 
 
 def _simulate(
-    task: Task, runs: int, seed: int, budget: float, checkpoints: Any, threads: int | None
+    task: Task, runs: int, seed: int, budget: float, checkpoints: Any, threads: int | None, logbook: Any = None
 ) -> tuple[Any, Any, Any]:
     runs = _bounded(runs, "runs", 1, MOST_SAMPLES)
     _bounded(task.algorithm.offspring, "offspring", 1, MOST_OFFSPRING)
@@ -143,10 +205,11 @@ def _simulate(
 
     from sim.engines.pool import simulate  # numba is slow to import
 
-    if task.is_classic:
+    if task.is_classic and logbook is None:
         times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads)
     else:
         from sim.populations.plan import PopulationPlan
 
-        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, PopulationPlan)
+        plan = functools.partial(PopulationPlan, logbook=logbook)
+        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, plan)
     return times, fitness, lengths

@@ -52,9 +52,9 @@ def _layout(algorithm: Any) -> tuple[int, int]:
 class PopulationPlan:
     """The tables that all threads share."""
 
-    def __init__(self, task: Task, logbook: loop.Logbook | None = None) -> None:
+    def __init__(self, task: Task, logbook: tuple[Any, Any] | None = None) -> None:
         self.task, algorithm = task, task.algorithm
-        self.logbook = logbook or loop.Logbook(np.zeros((0, 0)), np.zeros((0, 0, 0), np.uint32))
+        self.logbook = loop.Logbook(*logbook or (np.zeros((0, 0)), np.zeros((0, 0, 0), np.uint32)))
         self.members, self.seats = _layout(algorithm)
         if max(self.members, self.seats) > MOST_SEATS:
             raise OutOfReach(f"a simulation holds up to {MOST_SEATS:.0e} strings at once; use a smaller population")
