@@ -48,8 +48,12 @@ def spans(task: Task) -> Iterator[list[range]]:
         # The chances change fastest near the least length, and the longest lengths cost the most.
         stop = start + max(1, (start - lengths.smallest) * 2 // 3)
         stop = min([stop, *(mark for mark in marks if mark > start)])
-        yield [range(first, stop, step) for first in range(start, min(stop, start + step))]
+        yield _interleaved(start, stop, step)
         start = stop
+
+
+def _interleaved(start: int, stop: int, step: int) -> list[range]:
+    return [range(first, stop, step) for first in range(start, min(stop, start + step))]
 
 
 def _count(lengths: range) -> int:
@@ -79,6 +83,7 @@ class AdaptiveSum:
 
     def total(self, tolerance: float) -> Array:
         parts: list[_Part] = []
+        postponed: list[range] = []
         ahead, rest = spans(self._task), self._rest(self._task.n.smallest - 1)
         while True:
             total = FLOATS.vouched(np.sum([part.value for part in parts], axis=0) + rest[0])
@@ -88,10 +93,19 @@ class AdaptiveSum:
             if worst := int(errors[:, summed.argmax()].argmax()):
                 parts += self._refined(parts.pop(worst - 1))
                 continue
-            span = next(ahead)
+            span = postponed or next(ahead)
+            span, postponed = self._shortened(span, tolerance / 2 * total)
             parts += [self._part(lengths, _SIZES[0]) for lengths in span]
             last = span[0].stop - 1
             rest = (0 * total, 0 * total) if last == self._task.n.largest else self._rest(last)
+
+    def _shortened(self, span: list[range], allowed: Array) -> tuple[list[range], list[range]]:
+        """The part of a span after which the rest is negligible, and the part that is left."""
+        start, stop, step = span[0].start, span[0].stop, span[0].step
+        for end in (start + (stop - start) * eighths // 8 for eighths in range(1, 8) if stop - start >= 64):
+            if (self._rest(end - 1)[1] <= allowed).all():
+                return _interleaved(start, end, step), _interleaved(end, stop, step)
+        return span, []
 
     def _refined(self, part: _Part) -> list[_Part]:
         check_limit("lengths that are solved one by one", len(self._known), _MOST_SOLVED)
