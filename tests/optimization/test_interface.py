@@ -48,6 +48,7 @@ def test_other_tools_refuse_holes(tool):
         ("EA(RandomRate(Free()))", "LeadingOnes(UpTo(10**6))", OutOfReach, "limit"),
         ("EA(RandomRate(Free()))", "LeadingOnes(Lengths(zipf(5)))", OutOfReach, "tail"),
         ("EA(Free(f, among=[1, 1/2]))", "LeadingOnes(1200)", OutOfReach, "range of floats"),
+        ("EA(Free(f))", "Linear([1.5, 2])", ValueError, "fitness values 0, 1, 2"),
         ("EA(Free(i))", "OneMax(11)", OutOfReach, "up to 10"),
         ("EA(Free(i))", "OneMax(Geometric(0.1))", OutOfReach, "no greatest length"),
         ("EA(Free(f))", "OneMax(10**6)", OutOfReach, "limit"),
@@ -116,7 +117,7 @@ def test_saved_random_rates_are_not_taken_for_a_table(tmp_path):
         (["EA(Free(i))", "LeadingOnes(UpTo(1000))"], ["4.4356326733", "global", "IteratedLog(", "1000 rows"]),
         (["EA(KBits(Free(f)))", "OneMax(3)", "--regret", "[3, 3, 1]"], ["2.375", "regret    0.375", "iterations"]),
         (["EA(RandomRate(Free()))", "LeadingOnes(UpTo(10))"], ["2.37098", "duality gap", "within"]),
-        (["EA(Free())", "OneMax(Lengths({2: 1, 5: 1}))"], ["local", "rate  "]),
+        (["EA(Free())", "OneMax(300)"], ["local", "rate  "]),
         (["EA(Free(among=[0.1, 0.3]))", "OneMax(4)", "--exact"], ["3/10"]),
     ],
 )

@@ -46,7 +46,8 @@ TRAP = Unitation(6, [6, 5, 4, 3, 2, 1, 7])
         (Hidden(OneMax(3), [5, 9, 100]), 1, True),
         (LeadingOnes(Lengths({2: 9, 20: 1})), 1, True),
         (LeadingOnes(Geometric(0.3)), 1, True),
-        (OneMax(Lengths({2: 9, 20: 1})), 1, False),
+        (OneMax(Lengths({2: 9, 20: 1})), 1, True),
+        (OneMax(Geometric(0.5)), 1, False),
         (Needle(12), 1, False),
     ],
     ids=str,
@@ -61,7 +62,11 @@ def test_no_rate_on_a_grid_is_better(problem, offspring, is_global):
 
 def test_the_proof_replaces_a_rate_that_is_not_the_best():
     request = Request.create(EA(Free()), TRAP)
-    found = rate_bound.certify(request, lambda logit: request.trial(rate_at(request, logit)), -1, request.trial(0.269))
+
+    def objective(logit):
+        return request.trial(rate_at(request, logit))
+
+    found = rate_bound.certify(request, objective, -1, objective(-1))
     assert rate_at(request, found) == pytest.approx(optimize(EA(Free()), TRAP).rates, rel=1e-4)
     assert rate_at(request, found) > 0.5
 

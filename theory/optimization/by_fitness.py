@@ -25,7 +25,7 @@ from theory.solvers.ones_chain import ones_at_start
 from theory.symbols import f, n
 
 _METHOD = "dynamic programming"
-_STATES_PER_CALL = 64
+_STATES_PER_CALL = 16
 
 
 def solve(request: Request) -> Solution | None:
@@ -152,7 +152,7 @@ def _portfolio_on_chain(request: Request) -> Solution:
 
 def _rates_on_chain(request: Request) -> Solution:
     request.needs_numbers()
-    check_limit("n for a search at each fitness (among= reaches further)", request.task.n, 300)
+    check_limit("n for a search at each fitness (among= reaches further)", request.task.n, 1000)
     grid = rate_grid(request)
     chains = [_chain(request, rate_at(request, logit)) for logit in grid]
 

@@ -55,7 +55,8 @@ def _for_known_length(request: Request) -> Solution:
         count = task.n if task.target is None else sympy.ceiling(task.target.xreplace({n: task.n}))
     if not count:
         return Solution(1 / n, CLOSED_FORM, 0.0, count)
-    rate = 1 / count if _is_one_bit(request) else 1 / (count - i + 1)
+    last = n if request.is_fixed and count == task.n else count
+    rate = 1 / last if _is_one_bit(request) else 1 / (last - i + 1)
     if count != task.n:
         rate = sympy.Piecewise((rate, i <= count), (0, True))
     return Solution(rate, CLOSED_FORM, 0.0, count**2 / 2)

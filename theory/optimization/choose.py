@@ -45,7 +45,7 @@ def solve(request: Request) -> Solution:
     if not request.by:
         is_finite = request.hole.among is not None or isinstance(mutation, KBits)
         return search.exhaustive(request) if is_finite else static.solve(request)
-    solution = (by_position if request.by == "i" else by_fitness).solve(request)
+    solution = by_position.solve(request) if request.by == "i" else by_fitness.solve(request)
     if solution is not None:
         _check_underflow(request, solution)
         return solution

@@ -83,7 +83,9 @@ class Optimum:
             return dict(pairs) if request.is_exact else {float(rate): float(weight) for rate, weight in pairs}
         filling = mutation._values()[0]
         if request.is_exact:
-            return list(filling.exact()) if isinstance(filling, Table) else filling
+            if isinstance(filling, Table):
+                return list(filling.exact())
+            return filling.xreplace({symbols.n: sympy.Integer(self.task.n)}) if request.is_fixed else filling
         if request.by and self._solution.floats is not None:
             return self._solution.floats(self.keys)
         keys = {request.by: self.keys} if request.by else {}
@@ -144,7 +146,7 @@ class Optimum:
         if isinstance(policy, str | PathLike) or (is_listed and request.by):
             policy = Table(policy, request.hole.by)
         if isinstance(policy, Mutation):
-            policy = dataclasses.replace(self.task.algorithm, mutation=policy)  # type: ignore[type-var]
+            policy = request.with_mutation(policy)
         algorithm = policy if isinstance(policy, Algorithm) else request.fill(policy)
         return request.checked(algorithm)
 

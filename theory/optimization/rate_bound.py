@@ -15,13 +15,15 @@ import numpy as np
 
 from theory.arithmetic import FLOATS, Array
 from theory.chains.elimination import eliminate
-from theory.descriptions import BitFlip
-from theory.errors import OutOfReach
-from theory.optimization.request import TOLERANCE, Request
+from theory.descriptions import BitFlip, LeadingOnes
+from theory.errors import OutOfReach, check_limit
+from theory.optimization.request import TOLERANCE, Request, fixed_lengths
 from theory.optimization.scalar import minimum_near, rate_at
 from theory.solvers.choose import choose
 
 _MOST_STATES, _MOST_RATES = 260, 600
+# With several offspring, its chain costs n³.
+_LONGEST_LEADING_ONES = 50
 # A larger L only lowers the bound, and beside this one no move that underflows matters.
 _LEAST_LEAVING = 1e-200
 
@@ -47,15 +49,16 @@ class _Moves(NamedTuple):
 
 def certify(request: Request, objective: Callable[[float], float], logit: float, value: float) -> float | None:
     """The logit of the best rate, which may not be the one given, or None if the proof is out of reach."""
-    task = request.task
-    if not request.is_fixed or not isinstance(task.mutation, BitFlip) or task.mutation.zero != "keep":
+    mutation = request.task.mutation
+    if not isinstance(mutation, BitFlip) or mutation.zero != "keep":
         return None
     if value == 0:
         return logit
+    longest = _LONGEST_LEADING_ONES if isinstance(request.task.problem, LeadingOnes) else _MOST_STATES - 1
+    if request.longest is None or request.longest > longest:
+        return None
     try:
         with np.errstate(all="ignore"):
-            if task.n >= _MOST_STATES or len(choose(request.task_of(request.fill(0.5))).chain(FLOATS)) > _MOST_STATES:
-                return None
             return _Search(request, objective, logit, value).run()
     except OutOfReach:
         return None
@@ -64,15 +67,23 @@ def certify(request: Request, objective: Callable[[float], float], logit: float,
 class _Search:
     def __init__(self, request: Request, objective: Callable[[float], float], logit: float, value: float) -> None:
         self.request, self.objective, self.logit, self.value = request, objective, logit, value
-        self.bits = request.task.n * request.task.algorithm.offspring
+        self.bits = request.longest * request.task.algorithm.offspring
 
     def _moves(self, logit: float) -> _Moves:
-        request = self.request
-        chain = choose(request.task_of(request.fill(rate_at(request, logit)))).chain(FLOATS)
-        matrix = chain.matrix()[1:]
-        others = matrix[:, 1:]
+        """A random length gives one chain, with a block of states for each length."""
+        from scipy.linalg import block_diag
+
+        task = self.request.task_of(self.request.fill(rate_at(self.request, logit)))
+        chains, states = [], 0
+        for chance, fixed in fixed_lengths(task):
+            chains.append((chance, chain := choose(fixed).chain(FLOATS)))
+            check_limit("states for branch and bound", states := states + len(chain), _MOST_STATES)
+        matrices = [chain.matrix()[1:] for _, chain in chains]
+        others = block_diag(*(matrix[:, 1:] for matrix in matrices))
         np.fill_diagonal(others, 0)
-        return _Moves(chain.start[1:], others, matrix[:, 0], matrix.sum(axis=1))
+        to_goal = np.concatenate([matrix[:, 0] for matrix in matrices])
+        start = np.concatenate([chance * chain.start[1:] for chance, chain in chains])
+        return _Moves(start, others, to_goal, others.sum(axis=1) + to_goal)
 
     def _at(self, logit: float) -> tuple[Array, float]:
         return self._record(self._moves(logit))
@@ -92,6 +103,9 @@ class _Search:
         return None
 
     def run(self) -> float | None:
+        # The bound is on the chain's time, so it says nothing where the runtime is counted otherwise.
+        if not math.isclose(self._at(self.logit)[1], self.value, rel_tol=TOLERANCE / 10):
+            return None
         low, high = self._end(-1), self._end(1)
         if low is None or high is None:
             return None

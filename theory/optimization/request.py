@@ -19,6 +19,7 @@ from theory.descriptions import (
     KBits,
     LeadingOnes,
     LengthDistribution,
+    Linear,
     Needle,
     OneBit,
     Profile,
@@ -26,6 +27,7 @@ from theory.descriptions import (
     Task,
     TruncatedGeometric,
 )
+from theory.descriptions.algorithms import MutatingAlgorithm
 from theory.descriptions.base import brief
 from theory.descriptions.holes import Free, UpTo, holes_in, refuse_holes
 from theory.errors import OutOfReach, check_limit
@@ -75,6 +77,9 @@ class Request:
             request._check_adversary()
         if not request.is_fixed and isinstance(task.n, LengthDistribution | UpTo):
             request._check_blind_to_length()
+        fitness = getattr(task.problem, "values", task.problem.weights if isinstance(task.problem, Linear) else ())
+        if request.by == "f" and any(value < 0 or value % 1 for value in fitness):
+            raise ValueError(f"Free(f) needs fitness values 0, 1, 2, ..., which {brief(task.problem)} does not have")
         if not task.is_classic:
             runtime(request.textbook(), task.whole_problem)  # This refuses a pair that no solver covers.
         return request
@@ -155,16 +160,20 @@ class Request:
             check_limit("numbers of flips to try one by one (among= picks fewer)", shortest, 2000)
             return list(map(sympy.Integer, range(1, shortest + 1)))
         values = [value.xreplace({symbols.n: sympy.Integer(self.longest or 1)}) for value in self.hole.among]
+        is_mixture = isinstance(self.task.mutation, RandomRate)
         for value in values:
-            mutation = self.fill({value: 1} if isinstance(self.task.mutation, RandomRate) else value).mutation
+            mutation = self.task_of(self.fill({value: 1} if is_mixture else value)).mutation
             if isinstance(mutation, KBits) and self.is_fixed:
                 mutation.counts(n=self.task.n)
         return values
 
     def fill(self, filling: Any) -> Algorithm:
         mutation = self.task.mutation
-        filled = dataclasses.replace(mutation, **{mutation._fields()[0].name: filling})  # type: ignore[type-var]
-        return dataclasses.replace(self.task.algorithm, mutation=filled)  # type: ignore[type-var]
+        return self.with_mutation(dataclasses.replace(mutation, **{mutation._fields()[0].name: filling}))
+
+    def with_mutation(self, mutation: Any) -> Algorithm:
+        assert isinstance(self.task.algorithm, MutatingAlgorithm)
+        return dataclasses.replace(self.task.algorithm, mutation=mutation)
 
     def checked(self, algorithm: Any) -> Algorithm:
         """A user's algorithm, once it is known to go with the problem."""
@@ -188,7 +197,7 @@ class Request:
     def _with_bit_flips(self, rate: Any) -> Algorithm:
         if isinstance(self.task.mutation, BitFlip):
             return self.fill(rate)
-        return dataclasses.replace(self.task.algorithm, mutation=rate)  # type: ignore[type-var]
+        return self.with_mutation(rate)
 
     def value_of(self, algorithm: Algorithm) -> Any:
         """The objective, as `theory.runtime` gives it."""
@@ -217,12 +226,10 @@ class Request:
             # Needle has no solver in floats.
             if isinstance(self.task.n, UpTo) or isinstance(self.task.problem, Needle):
                 return float(self.value_of(algorithm))
-            task, n = self.task_of(algorithm), self.task.n
+            task = self.task_of(algorithm)
+            parts = fixed_lengths(task) if (self.longest or math.inf) <= _LONGEST_ONE_BY_ONE else [(1.0, task)]
             with np.errstate(all="ignore"):
-                if not isinstance(n, LengthDistribution) or not n.largest or n.largest > _LONGEST_ONE_BY_ONE:
-                    return float(choose(task).mean(FLOATS))
-                chances = enumerate(n.pmf(np.arange(1, n.largest + 1)), 1)
-                return float(sum(p * choose(task.at_length(k)).mean(FLOATS) for k, p in chances if p))
+                return float(sum(chance * choose(part).mean(FLOATS) for chance, part in parts))
         except (OutOfReach, OverflowError):
             return math.inf
 
@@ -236,6 +243,14 @@ class Request:
     def needs_numbers(self) -> None:
         if self.is_exact:
             raise OutOfReach(f"no closed form is known for the optimum of {self.task}; it can be found for numbers")
+
+
+def fixed_lengths(task: Task) -> list[tuple[float, Task]]:
+    """The chance of each length, which must have a bound, and the task at that length."""
+    if not isinstance(task.n, LengthDistribution):
+        return [(1.0, task)]
+    chances = task.n.pmf(np.arange(1, task.n.largest + 1))
+    return [(chance, task.at_length(length)) for length, chance in enumerate(chances, 1) if chance]
 
 
 def _mean_length(n: Any) -> Any:

@@ -107,7 +107,7 @@ def _against_adversary(request: Request) -> Solution:
     """The ratio at n = 1 is 1/p and falls, so the best rate is where the one at n = N has risen to it."""
     from scipy.optimize import brentq
 
-    last = request.longest
+    last: int = request.longest
     if last == 1:
         return Solution(1, _CONVEX, 0.0)
 
