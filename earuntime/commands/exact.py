@@ -39,7 +39,6 @@ def exact(
     """
     import theory
     from theory.descriptions import Profile
-    from theory.symbols import f, i, n
 
     if symbolic and digits is not None:
         raise ValueError("give --exact or --digits, not both")
@@ -53,7 +52,7 @@ def exact(
     task = result.task
     if digits is not None:
         result = result.digits(digits)
-    elif symbolic or task.problem.free_symbols or task.algorithm.free_symbols - {n, i, f}:
+    elif symbolic or task.problem.free_symbols or task.parameters:
         result = result.exact()
 
     # An exact answer is simpler without its root.

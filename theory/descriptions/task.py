@@ -114,6 +114,12 @@ class Task:
         return isinstance(self.algorithm, EA) and self.algorithm.parents == 1 and not self.is_uncertain
 
     @property
+    def parameters(self) -> set[sympy.Symbol]:
+        """The free symbols of the algorithm and the noise, other than n, i and f."""
+        in_noise = set() if self.noise is None else self.noise.free_symbols
+        return (self.algorithm.free_symbols | in_noise) - {symbols.n, symbols.i, symbols.f}
+
+    @property
     def whole_problem(self) -> Problem | Noisy | Hidden:
         """The problem with its noise and its positions."""
         problem = self.problem if self.noise is None else Noisy(self.problem, self.noise)

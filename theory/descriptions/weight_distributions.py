@@ -87,7 +87,7 @@ def as_weights(given: Any) -> Continuous | Lengths:
         given = {as_integer(weight, "a weight in the dict", 1): chance for weight, chance in given.items()}
     elif isinstance(given, Scipy) or isinstance(family, scipy.stats.rv_discrete):
         if (low := given.support()[0]) < 1:
-            raise ValueError(f"weights must be positive, but this {family.name} starts at {low}; shift it with loc")
+            raise ValueError(f"weights must be positive, but this distribution starts at {low}; shift it with loc")
     elif not isinstance(given, Lengths):
         raise TypeError(f"weights must be a scipy distribution such as expon() or geom(1/2), not {brief(given)}")
     weights = given if isinstance(given, Lengths) else Lengths(given)

@@ -96,6 +96,8 @@ def level_bound(
     algorithm = parse(algorithm) if isinstance(algorithm, str) else algorithm
     if problem is None and not isinstance(algorithm, Algorithm):
         algorithm, problem = None, algorithm
+    if problem is None:
+        raise TypeError("a level bound needs a problem, such as Noisy(OneMax(100), GaussianNoise(1))")
     task = Task.create(EA() if algorithm is None else algorithm, problem, classic_only=False)
     if not isinstance(task.n, int):
         raise ValueError(f"a level bound needs one whole number for n, not {brief(task.n)}")
@@ -146,7 +148,7 @@ class _BiasInUse:
         """ρ. Near the largest rate it cancels, and needs more than floats."""
         gain = math.log1p(2 * self.value)
         loss = -length * float(log_complement(float(rate), float(1 - rate)))
-        if abs(gain - loss) > 1e-3 * gain:
+        if abs(gain - loss) > 0.02 * gain:
             return math.expm1(gain - loss)
 
         def question(arithmetic: Arithmetic) -> Scalar:

@@ -85,4 +85,7 @@ def best_rate(theta: float, n: int, upgrades: Callable[[sympy.Expr], Array]) -> 
             if excess(share) * excess(end) < 0:
                 root = brentq(excess, share, end, xtol=1e-7 * share)
                 candidates += [root * (1 - 2e-6), root * (1 + 2e-6)]
-    return rate(min(candidates, key=lambda share: cost(share, math.ceil)))
+    best = min(candidates, key=lambda share: cost(share, math.ceil))
+    enough = cost(best, math.ceil) + 1e-6
+    shorter = (float(f"{best * top * n:.{digits}e}") / top / n for digits in range(1, _RATE_DIGITS - 1))
+    return rate(next((share for share in shorter if share < 1 and cost(share, math.ceil) <= enough), best))

@@ -5,14 +5,15 @@ from typing import TypeAlias
 
 import numpy as np
 
-from theory.arithmetic import Arithmetic, Array
+from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar
 from theory.arithmetic.floats import TINY
 from theory.chains import Chain
 from theory.descriptions import BitFlip, DynamicBinVal, DynamicProblem, OneBit, OnesProblem, Task
 from theory.descriptions.problems import all_strings
+from theory.errors import Imprecise
 from theory.solvers.base import ChainSolver
 from theory.solvers.flips import is_blind, zero_rule
-from theory.solvers.uncertain import dynamic
+from theory.solvers.uncertain import band, dynamic
 from theory.solvers.uncertain.environments import environments, readings_of
 from theory.solvers.uncertain.spaces import Space, any_goal, general_chain, most_states
 
@@ -32,6 +33,16 @@ class SingleParentSolver(ChainSolver):
         symmetric = self._acts_as_static or self._by_duels or isinstance(task.problem, DynamicBinVal)
         self.space = Space(task, isinstance(task.problem, OnesProblem) and is_blind(task) and symmetric)
         self.method = f"chain over {self.space.name}, with {'dynamic' if self._is_dynamic else 'noisy'} selection"
+
+    def moment(self, arithmetic: Arithmetic, variance: bool) -> Scalar:
+        is_large = self.task.n >= most_states(arithmetic) and band.applies(self.space)
+        if is_large and arithmetic is FLOATS:
+            raise Imprecise("the whole chain is too large for floats")
+        return (
+            band.moment(self.space, variance)
+            if is_large and arithmetic is BALLS
+            else super().moment(arithmetic, variance)
+        )
 
     def chain(self, arithmetic: Arithmetic) -> Chain:
         space = self.space

@@ -1,0 +1,66 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from tests.brute_force import mixed
+from tests.uncertainty.oracle import Oracle, jointly
+from theory import OneMax, OutOfReach, Tournament, infinite_population, parse
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "problem", "start"),
+    [
+        ("Tournament(1/5, 1)", "Noisy(OneMax(3), OneBitNoise(1/2))", None),
+        ("Tournament(1/(f + 4), 1, size=3)", "Noisy(Jump(3, 2), OneBitNoise(1/5))", "010"),
+        ("Tournament(KBits(1), 1, size=1)", "OneMax(3)", "zeros"),
+        ("Tournament(1/5, 1)", "DynamicBinVal(3, 'comparison')", None),
+    ],
+)
+def test_against_the_map_on_all_strings(algorithm, problem, start):
+    oracle = Oracle(parse(algorithm), parse(problem), start=start, endless=True)
+    world, law = oracle.world, {x: chance for (x,), chance in oracle.start.items()}
+    for shares in infinite_population(algorithm, problem, range(4), start=start).shares:
+        assert shares == pytest.approx([sum(p for x, p in law.items() if sum(x) == m) for m in range(4)], rel=1e-13)
+        winners = [
+            (drawn * weight * seen, {contestants[values.index(max(values))]: Fraction(1)})
+            for contestants, drawn in jointly([law] * oracle.algorithm.size)
+            for weights, weight in world.weightings.items()
+            for values, seen in jointly([world.shown(x, weights) for x in contestants])
+        ]
+        law = mixed([(chance, oracle.mutants(x)) for x, chance in mixed(winners).items()])
+
+
+def test_the_limit_on_one_bit_solves_a_quadratic():
+    p, theta = 0.1, math.erf(1 / 2) / 2
+    # x = p + (1 - 2p) x (1 + 2θ(1 - x))
+    a = 2 * theta * (1 - 2 * p)
+    expected = max(np.roots([a, 2 * p - a, -p]))
+    limit = infinite_population(Tournament(p, 1), "Noisy(OneMax(1), GaussianNoise(1))", [math.inf, 10**30])
+    assert limit.optimal() == pytest.approx([expected] * 2, rel=1e-10)
+    assert limit.mean() == pytest.approx([expected] * 2, rel=1e-10)
+
+
+@pytest.mark.parametrize("chi", [0.3, 0.6, 0.8])
+def test_the_error_threshold_on_the_needle(chi):
+    """The needle's share x settles where p0 (2 - x) = 1, if anywhere. Little mutates back."""
+    p0 = (1 - chi / 200) ** 200
+    share = infinite_population(Tournament(f"{chi}/n", 1), "Needle(200)").optimal()
+    assert share == pytest.approx(max(2 - 1 / p0, 0), rel=0.02, abs=1e-50)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "problem", "start"),
+    [
+        ("Tournament(0.1/n, 1)", "LeadingOnes(5)", None),
+        ("Tournament(0.1/n, 1)", "DynamicBinVal(5)", None),
+        ("Tournament(0.1/n, 1)", "DynamicBinVal(5, 'comparison')", "00100"),
+        ("Tournament(0.01/n, 1)", "Noisy(Jump(120, 110), OneBitNoise(0.01))", "zeros"),
+    ],
+)
+def test_refusals(algorithm, problem, start):
+    with pytest.raises(OutOfReach):
+        infinite_population(algorithm, problem, start=start)
+    with pytest.raises(ValueError, match="Tournament"):
+        infinite_population("EA()", OneMax(5))
