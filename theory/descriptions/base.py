@@ -1,5 +1,6 @@
 """What every description shares: immutability, equality by value, and a repr that parses back."""
 
+import contextvars
 import dataclasses
 import inspect
 from abc import ABC
@@ -13,6 +14,13 @@ from theory.formulas import formula_text
 
 # The names that `parse` may call.
 CONSTRUCTORS: dict[str, Callable[..., Any]] = {}
+_BRIEF = 120
+_ABRIDGING = contextvars.ContextVar("abridging", default=False)
+
+
+def spelt_part(items: Any) -> Any:
+    """All the items, or within `brief` only as many as it can show."""
+    return items[:_BRIEF] if _ABRIDGING.get() else items
 
 
 def spell(value: object) -> str:
@@ -24,7 +32,7 @@ def spell(value: object) -> str:
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{spell(key)}: {spell(item)}" for key, item in value.items()) + "}"
     if isinstance(value, tuple | list):
-        return "[" + ", ".join(map(spell, value)) + "]"
+        return "[" + ", ".join(map(spell, spelt_part(value))) + "]"
     return repr(value)
 
 
@@ -98,5 +106,9 @@ class Description(ABC):  # noqa: B024
 
 def brief(value: object) -> str:
     """A spelling short enough for a message."""
-    text = value._brief() if hasattr(value, "_brief") else spell(value)
-    return text if len(text) <= 120 else text[:117] + "..."
+    token = _ABRIDGING.set(True)
+    try:
+        text = spell(value)
+    finally:
+        _ABRIDGING.reset(token)
+    return text if len(text) <= _BRIEF else text[: _BRIEF - 3] + "..."

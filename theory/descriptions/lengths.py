@@ -10,7 +10,7 @@ import sympy
 
 from theory import symbols
 from theory.arithmetic import FLOATS, Arithmetic, Array
-from theory.descriptions.base import Description
+from theory.descriptions.base import Description, spelt_part
 from theory.descriptions.holes import UpTo
 from theory.formulas import as_formula, as_integer
 
@@ -115,7 +115,7 @@ class Profile(Description, abstract=True):
     def __repr__(self) -> str:
         steps = np.diff(self.lengths)
         if len(steps) < 5 or steps[0] <= 0 or (steps != steps[0]).any():
-            return repr(self.lengths.tolist())
+            return repr(spelt_part(self.lengths).tolist())
         return repr(range(self.lengths[0], self.lengths[-1] + 1, steps[0]))
 
 

@@ -195,7 +195,7 @@ class RandomRate(RateMixture):
 
     def _arguments(self) -> tuple[object, ...]:
         if isinstance(self.weights, Table):
-            return (self.weights.exact(),)
+            return (self.weights.spelt_entries(),)
         return (dict(self.weights) if isinstance(self.weights, tuple) else self.weights,)
 
     @property

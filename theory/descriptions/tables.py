@@ -9,7 +9,7 @@ import sympy
 
 from theory import symbols
 from theory.arithmetic import FLOATS, Arithmetic, Array
-from theory.descriptions.base import spell
+from theory.descriptions.base import spell, spelt_part
 from theory.descriptions.rates import Rate, RateLike
 from theory.formulas import Formula, as_formula, constant
 
@@ -91,17 +91,22 @@ class Table(Rate):
             raise ValueError(f"the table holds {held}, but {self.by} = {keys[missing][0]} is needed")
         return np.asarray(keys.astype(np.int64) - first)
 
+    def spelt_entries(self) -> tuple[sympy.Expr, ...]:
+        return tuple(map(as_formula, spelt_part(self.entries)))
+
     def _arguments(self) -> tuple[object, ...]:
-        return self.exact(), None if self.by == symbols.i else self.by
+        return self.spelt_entries(), None if self.by == symbols.i else self.by
 
     def _key(self) -> Hashable:
         return self.by, spell(self.exact())
 
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Table) and all(isinstance(table.entries, np.ndarray) for table in (self, other)):
+            return self.by == other.by and np.array_equal(self.entries, other.entries)
+        return super().__eq__(other)
+
     def __hash__(self) -> int:
         return hash((self.by, len(self), spell(as_formula(self.entries[0]))))
-
-    def _brief(self) -> str:
-        return repr(self) if len(self) <= 8 else f"the table of {len(self)} values"
 
 
 def as_rate(rate: RateLike, name: str = "rate") -> RateLike:
