@@ -130,10 +130,13 @@ class SequenceSolver(LeadingOnesSolver):
             return arithmetic.number(0)
         try:
             return self._by_blocks(arithmetic, term)
-        except (OutOfReach, ValueError):
-            # Blocks need smooth rates, and valid ones a little past n.
+        except OutOfReach:
             if self.task.n > longest_length(arithmetic):
                 raise
+        except ValueError as error:
+            if self.task.n > longest_length(arithmetic):
+                probabilities(_rate(self.task), FLOATS, n=None, i=np.array([1, self.task.n], object))
+                raise OutOfReach(f"at this length the rates must be valid up to 2n, but {error}") from None
         return super()._total(arithmetic, term)
 
     def _by_blocks(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
