@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from theory.descriptions import LengthDistribution
 from theory.errors import OutOfReach
 
 _CANDIDATES = 160
@@ -28,12 +29,15 @@ def _grids(mean: float, std: float, budget: float) -> list[Any]:
     return [np.append(np.geomspace(1, top + 1, 2 * _CANDIDATES) - 1, top) for top in tops]
 
 
-def survival_points(runtime: Any, mean: float, std: float, budget: float, runs: int) -> tuple[Any, Any] | None:
-    """Times t <= budget, spread over the bulk and both tails, and P(T > t) at each."""
+def survival_points(runtime: Any, mean: float, std: float, budget: float, runs: int) -> tuple[Any, Any, float] | None:
+    """Times t <= budget, spread over the bulk and both tails, P(T > t) at each, and the absolute error of that."""
+    # A mixture over lengths is slow to full accuracy, and a fraction of one run is accurate enough.
+    is_mixture = hasattr(runtime, "task") and isinstance(runtime.task.n, LengthDistribution)
+    error = 0.03 / max(runs, 1000) if is_mixture else 0.0
     for grid in _grids(mean, std, budget):
         t = np.unique(np.minimum(np.floor(grid), budget))
         try:
-            survival = np.clip(runtime.sf(t), 0, 1)
+            survival = np.clip(runtime.sf(t, atol=error) if is_mixture else runtime.sf(t), 0, 1)
         except (OutOfReach, OverflowError):
             continue
         rare = 1e-3 / runs
@@ -43,18 +47,18 @@ def survival_points(runtime: Any, mean: float, std: float, budget: float, runs: 
         changes = np.flatnonzero(np.diff(band))
         # The last time in the first band, the first in every other, and the last of all.
         kept = np.unique([*changes[:1], *(changes + 1), len(t) - 1])
-        return t[kept], survival[kept]
+        return t[kept], survival[kept], error
     return None
 
 
-def binomial_test(times: Any, finished: Any, t: Any, survival: Any) -> tuple[float, float]:
+def binomial_test(times: Any, finished: Any, t: Any, survival: Any, error: float) -> tuple[float, float]:
     """The p-value, and the standard score of the count that gave it."""
     from scipy.special import bdtr
 
     runs = len(times)
     over = np.searchsorted(np.sort(times[finished]), t, side="right")
     longer = runs - over
-    low, high = survival * (1 - _ACCURACY), np.minimum(survival * (1 + _ACCURACY), 1)
+    low, high = np.maximum(survival * (1 - _ACCURACY) - error, 0), np.minimum(survival * (1 + _ACCURACY) + error, 1)
     tails = np.minimum(bdtr(longer, runs, low), bdtr(over, runs, 1 - high))
     worst = int(tails.argmin())
     expected = runs * survival[worst]

@@ -2,23 +2,17 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
-import mpmath
 import numpy as np
 import sympy
-from flint import arb
 
-from theory.arithmetic import BALLS, FLOATS, RATIONALS, Arithmetic, NotRational, to_digits, to_mpf
+from theory.arithmetic import FLOATS, Arithmetic, to_mpf
 from theory.arithmetic.precision import MOST_DIGITS
-from theory.errors import Imprecise, OutOfReach
+from theory.arithmetic.retries import Question, in_balls, in_floats
+from theory.errors import OutOfReach
 from theory.formulas import as_integer
 from theory.solvers.base import Solver
-
-Question: TypeAlias = Callable[[Arithmetic], Any]
-
-_FLOAT_DIGITS = 15
 
 
 class Result:
@@ -70,8 +64,8 @@ class Result:
             if self.is_exact:
                 return self._solver.exactly(question)
             if (digits := self._digits) is not None:
-                return np.frompyfunc(lambda ball: to_mpf(ball, digits), 1, 1)(_in_balls(question, digits))
-            return _in_floats(question)
+                return np.frompyfunc(lambda ball: to_mpf(ball, digits), 1, 1)(in_balls(question, digits))
+            return in_floats(question)
         except OutOfReach as error:
             raise OutOfReach(f"{error}{self._remedy()}") from None
 
@@ -107,33 +101,3 @@ def _exact_root(variance: sympy.Expr) -> sympy.Expr:
     # sympy would try to factorise a long fraction.
     is_long = variance.is_Rational and max(variance.p, variance.q) > 10**60
     return sympy.Pow(variance, sympy.S.Half, evaluate=not is_long)
-
-
-def _in_balls(question: Question, digits: int) -> Any:
-    as_balls = np.frompyfunc(arb, 1, 1)
-    try:
-        return to_digits(lambda: as_balls(question(BALLS)), digits)
-    except Imprecise as error:
-        # No precision tells a variance of exactly 0 from a tiny one.
-        try:
-            fractions = question(RATIONALS)
-        except (NotRational, OutOfReach):
-            raise error from None
-        return to_digits(lambda: as_balls(fractions), digits)
-
-
-def _in_floats(question: Question) -> Any:
-    try:
-        with np.errstate(all="ignore"):
-            answer = np.array(question(FLOATS), float)
-    except Imprecise as reason:
-        try:
-            balls = np.array(_in_balls(question, _FLOAT_DIGITS), object)
-        except OutOfReach as error:
-            raise OutOfReach(f"{reason}, and in high precision {error}") from None
-        answer = balls.astype(float)
-        for ball in balls[np.isinf(answer)]:
-            if ball.is_finite():
-                shown = mpmath.nstr(to_mpf(ball, 12), 12)
-                raise OverflowError(f"the answer, {shown}, is past the range of floats; ask for digits(15)") from None
-    return answer if answer.ndim else float(answer)

@@ -73,9 +73,14 @@ class Runtime(RandomResult):
         """P(T <= t)."""
         return self._chances("cdf", t)
 
-    def sf(self, t: Any) -> Any:
-        """P(T > t). At t = inf it is the chance that the target is never reached."""
-        return self._chances("sf", t)
+    def sf(self, t: Any, *, atol: float = 0) -> Any:
+        """P(T > t). At t = inf it is the chance that the target is never reached.
+
+        Under a random length, floats come much faster if an absolute error of `atol` is allowed.
+        """
+        if not 0 <= atol < 1:
+            raise ValueError(f"atol must lie in [0, 1), not {atol}")
+        return self._chances("sf", t, atol)
 
     def ppf(self, q: Any) -> Any:
         """The least t with P(T <= t) >= q. It is a float in every kind of number, and exact up to 10^10."""
@@ -108,7 +113,7 @@ class Runtime(RandomResult):
         law: Law = self._kept("law", arithmetic, self._solver.law)
         return law
 
-    def _chances(self, kind: Kind, t: Any) -> Any:
+    def _chances(self, kind: Kind, t: Any, atol: float = 0) -> Any:
         generations, on_time = _generations(t, *self.task.clock)
         asked = (generations >= 0) & (generations < math.inf) & (on_time if kind == "pmf" else True)
         times, index = np.unique(generations[asked], return_inverse=True)
@@ -118,7 +123,9 @@ class Runtime(RandomResult):
             law = self._law(arithmetic)
             result = arithmetic.full(generations.shape, int(kind == "sf"))
             if len(times):
-                result[asked] = law.chances(kind, whole_numbers([int(t) for t in times.tolist()]))[index]
+                whole = whole_numbers([int(t) for t in times.tolist()])
+                rough = atol and arithmetic is FLOATS
+                result[asked] = (law.rough_survival(whole, atol) if rough else law.chances(kind, whole))[index]
             if endless.any():
                 result[endless] = 1 - law.never() if kind == "cdf" else law.never()
             return np.clip(result, 0, 1).reshape(np.shape(t)) if arithmetic is FLOATS else result.reshape(np.shape(t))

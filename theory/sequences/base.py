@@ -3,7 +3,7 @@
 import functools
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import sympy
@@ -33,6 +33,9 @@ MOST_EXACT_TERMS = 10**4
 MOST_DIGITS = 2000
 _FEW = 1024
 
+Bounds: TypeAlias = tuple[sympy.Expr, sympy.Expr]
+BoundsOf: TypeAlias = Callable[["Sequence"], Bounds]
+
 
 class Sequence(Rate, abstract=True):
     """A lazy infinite sequence, counted from 1. It serves as a rate by position, or as weights of `RandomRate`.
@@ -52,6 +55,10 @@ class Sequence(Rate, abstract=True):
     @abstractmethod
     def formula(self) -> sympy.Expr:
         """The term as a sympy expression in i."""
+
+    def formula_bounds(self, bounds_of: BoundsOf) -> Bounds | None:
+        """Where `formula` holds sums or products: plain formulas below and above it, from those of its source."""
+        return None
 
     @property
     def breaks(self) -> tuple[int, ...] | None:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from theory.arithmetic import Arithmetic, Array
+from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.arithmetic.retries import in_floats
 from theory.descriptions import Task
 from theory.errors import check_limit
 from theory.solvers.base import Solver
@@ -27,12 +28,12 @@ class ProfileSolver(Solver):
     def mean(self, arithmetic: Arithmetic) -> Array:
         if self._in_one_pass(arithmetic):
             return self._partial_sums(arithmetic, mean_term)
-        return self._each(arithmetic, lambda solver: solver.mean(arithmetic))
+        return self._each(arithmetic, "mean")
 
     def variance(self, arithmetic: Arithmetic) -> Array:
         if self._in_one_pass(arithmetic):
             return self._partial_sums(arithmetic, variance_term)
-        return self._each(arithmetic, lambda solver: solver.variance(arithmetic))
+        return self._each(arithmetic, "variance")
 
     def symbolic_arithmetic(self) -> Arithmetic:
         return self._longest.symbolic_arithmetic()
@@ -55,10 +56,12 @@ class ProfileSolver(Solver):
             sums[first : first + len(piece)], total = piece, arithmetic.vouched(piece[-1])
         return answers if in_order else sums.take(lengths - 1, mode="clip", out=answers)
 
-    def _each(self, arithmetic: Arithmetic, question: Callable[[Solver], Any]) -> Array:
+    def _each(self, arithmetic: Arithmetic, moment: str) -> Array:
         check_limit("lengths that are solved one by one", len(self._lengths), 10**5)
         answers: Array = np.empty(len(self._lengths), arithmetic.dtype)
         # The longest comes first, so that a refusal comes at once.
         for k in np.argsort(-self._lengths):
-            answers[k] = question(self._choose(self.task.at_length(int(self._lengths[k]))))
+            question = getattr(self._choose(self.task.at_length(int(self._lengths[k]))), moment)
+            # One length that floats cannot vouch for must not send all the others to high precision.
+            answers[k] = in_floats(question) if arithmetic is FLOATS else question(arithmetic)
         return answers

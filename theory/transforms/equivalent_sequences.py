@@ -1,6 +1,7 @@
 """The sequences that `to_rls` and `to_bitflip` return where no closed form is found."""
 
 import functools
+import math
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from theory.descriptions import RandomRate
 from theory.descriptions.base import brief
 from theory.descriptions.rates import probabilities
 from theory.errors import Imprecise, OutOfReach
+from theory.sequences.base import Bounds, BoundsOf
 from theory.sequences.floats import floats_from_balls
 from theory.solvers.first_flips import of_mixture
 from theory.solvers.infinite_mixture import first_flip_balls, no_flip_ball, stand_in
@@ -63,6 +65,13 @@ class FirstFlips(Pointwise):
         """Whether an early bit always flips."""
         with working_precision(128):
             return bool(self.sequence.survivals_in(BALLS, np.array([1024], object))[0].is_zero())
+
+    def formula_bounds(self, bounds_of: BoundsOf) -> Bounds | None:
+        if not (source := self.sequence).is_summable():
+            return None
+        below, above = bounds_of(source)
+        untouched = source.survivals_in(FLOATS, np.array([1024]))[0] * (1 - float(source.tail(1024, digits=15)))
+        return (below / math.ceil(2 / untouched), above) if untouched > 1e-100 else None
 
 
 class MixedFirstFlips(Derived):

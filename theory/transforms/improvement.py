@@ -8,6 +8,7 @@ import numpy as np
 import sympy
 from flint import arb
 
+from theory import symbols
 from theory.arithmetic import BALLS, FLOATS, Array, to_digits, working_precision
 from theory.descriptions import EA, BitFlip, LeadingOnes, OneBit, Task, probabilities
 from theory.descriptions.base import brief
@@ -16,6 +17,7 @@ from theory.descriptions.tables import as_rate
 from theory.errors import Imprecise, check_limit
 from theory.formulas import as_integer
 from theory.sequences import Sequence
+from theory.sequences.base import Bounds, BoundsOf
 from theory.sequences.interpolation import FLOAT_PRECISION
 from theory.solvers.huge_lengths import LevelSums
 from theory.solvers.leading_ones import mean_term
@@ -77,6 +79,12 @@ class Improved(Pointwise):
                 return found
             N = _ONE_BY_ONE
         return _last_worse_near(self, self.sequence, N)
+
+    def formula_bounds(self, bounds_of: BoundsOf) -> Bounds | None:
+        if not self.is_summable():
+            return None
+        below, above = bounds_of(self.sequence)
+        return below / (2 * (1 + symbols.i) ** 2), above
 
 
 def _means(arithmetic: Any, sequence: Sequence, count: int) -> Array:
@@ -163,6 +171,10 @@ class LargerSummable(Pointwise):
 
     def _rough_tail(self, p: View) -> arb:
         return 2 * p.tail()[0].sqrt()
+
+    def formula_bounds(self, bounds_of: BoundsOf) -> Bounds | None:
+        below, above = bounds_of(self.sequence)
+        return below / sympy.ceiling(self.sequence.sum() + 1), sympy.sqrt(above)
 
 
 class SmallerDivergent(Pointwise):

@@ -81,20 +81,21 @@ class AdaptiveSum:
         self._smooth = breaks(task) is not None
         self._known: dict[int, Array] = {}
 
-    def total(self, tolerance: float) -> Array:
+    def total(self, tolerance: float, padding: float = 0.0) -> Array:
+        """The sum, to within `tolerance` times the sum of itself and `padding`."""
         parts: list[_Part] = []
         postponed: list[range] = []
         ahead, rest = spans(self._task), self._rest(self._task.n.smallest - 1)
         while True:
             total = FLOATS.vouched(np.sum([part.value for part in parts], axis=0) + rest[0])
-            errors = np.array([rest[1], *(part.error for part in parts)]) / np.maximum(total, 1e-110)
+            errors = np.array([rest[1], *(part.error for part in parts)]) / np.maximum(total + padding, 1e-110)
             if (summed := errors.sum(axis=0)).max() <= tolerance:
                 return np.asarray(total)
             if worst := int(errors[:, summed.argmax()].argmax()):
                 parts += self._refined(parts.pop(worst - 1))
                 continue
             span = postponed or next(ahead)
-            span, postponed = self._shortened(span, tolerance / 2 * total)
+            span, postponed = self._shortened(span, tolerance / 2 * (total + padding))
             parts += [self._part(lengths, _SIZES[0]) for lengths in span]
             last = span[0].stop - 1
             rest = (0 * total, 0 * total) if last == self._task.n.largest else self._rest(last)

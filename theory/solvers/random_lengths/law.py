@@ -46,9 +46,18 @@ class MixtureLaw(Law):
     def chances(self, kind: Kind, times: Array) -> Array:
         if self._arithmetic is not FLOATS:
             return self._term_by_term(lambda law: law.chances(kind, times))
-        if shares_levels(self._task) and not self._is_table and (found := self._by_fitness(kind, times)) is not None:
-            return found
-        self._check_reach(times)
+        return self._in_floats(kind, times, _TOLERANCE, 0.0)
+
+    def rough_survival(self, times: Array, error: float) -> Array:
+        return self._in_floats("sf", times, max(error / 2, _TOLERANCE), 1.0)
+
+    def _in_floats(self, kind: Kind, times: Array, tolerance: float, padding: float) -> Array:
+        """The error is at most `tolerance` times the sum of the chance and `padding`."""
+        if shares_levels(self._task) and not self._is_table:
+            found = self._by_fitness(kind, times, tolerance, padding)
+            if found is not None:
+                return found
+        self._check_reach(times, tolerance)
 
         def rest(last: int) -> tuple[Array, Array]:
             mass, early = float(self._lengths.sf(last)), self._early_finish(last + 1, times)
@@ -57,7 +66,9 @@ class MixtureLaw(Law):
         # The shortest length alone gives this much, so a far smaller share of a longer one cannot show.
         shortest = self._lengths.smallest
         visible = (
-            1e-12 if kind == "sf" else 1e-18 * self._lengths.pmf(shortest) * self._law(shortest).chances(kind, times)
+            max(1e-12, tolerance * padding / 100)
+            if kind == "sf"
+            else 1e-18 * self._lengths.pmf(shortest) * self._law(shortest).chances(kind, times)
         )
 
         def at_length(length: int) -> Array:
@@ -66,9 +77,16 @@ class MixtureLaw(Law):
                 values[asked] = self._law(length).chances(kind, times[asked])
             return values
 
-        return self._summed(at_length, rest, len(times))
+        return self._summed(at_length, rest, len(times), tolerance, padding)
 
-    def _summed(self, question: Callable[[int], Array], rest: Callable[[int], tuple[Array, Array]], size: int) -> Array:
+    def _summed(
+        self,
+        question: Callable[[int], Array],
+        rest: Callable[[int], tuple[Array, Array]],
+        size: int,
+        tolerance: float = _TOLERANCE,
+        padding: float = 0.0,
+    ) -> Array:
         def log_terms(lengths: list[int]) -> Array:
             rows = np.zeros((len(lengths), size))
             for row, length, weight in zip(rows, lengths, self._lengths.pmf(lengths), strict=True):
@@ -77,7 +95,7 @@ class MixtureLaw(Law):
                     row[:] = weight * question(length)
             return np.asarray(np.log(np.maximum(rows, 0)))
 
-        return AdaptiveSum(self._task, log_terms, rest).total(_TOLERANCE)
+        return AdaptiveSum(self._task, log_terms, rest).total(tolerance, padding)
 
     def _early_finish(self, length: int, times: Array) -> Array:
         """A bound on P(T <= t) at this length and at every greater one."""
@@ -90,7 +108,7 @@ class MixtureLaw(Law):
             np.exp(np.minimum(x * t / length + float(length) * np.log((2 + x) / (2 + 2 * x)), 0).min(axis=0))
         )
 
-    def _check_reach(self, times: Array) -> None:
+    def _check_reach(self, times: Array, tolerance: float = _TOLERANCE) -> None:
         task = self._task
         if self._is_table:
             check_limit("lengths in a table for a whole distribution", len(self._lengths.values), 2000)
@@ -99,13 +117,13 @@ class MixtureLaw(Law):
             most = 30_000 if breaks(task) is not None else 1500
         else:
             most = (1500 if breaks(task) is not None else 600) if is_blind(task) else 11
-        if self._lengths.sf(most) * self._early_finish(most, times).max() > _TOLERANCE / 100:
+        if self._lengths.sf(most) * self._early_finish(most, times).max() > tolerance / 100:
             raise OutOfReach(f"lengths above {most} matter, which is the limit for a whole distribution")
 
-    def _by_fitness(self, kind: Kind, times: Array) -> Array | None:
+    def _by_fitness(self, kind: Kind, times: Array, tolerance: float, padding: float) -> Array | None:
         """One long run serves all lengths: T <= t if and only if its fitness at time t is at least n."""
         lengths, longest = self._lengths, _SHARED_LENGTHS[-1]
-        if lengths.sf(longest) > 1e-14:
+        if lengths.sf(longest) > max(1e-14, tolerance * padding):
             with np.errstate(all="ignore"):
                 if (0.5 / first_flip_chances(FLOATS, self._task.at_length(longest), longest)).sum() < 1.5 * times.max():
                     return None
@@ -125,7 +143,7 @@ class MixtureLaw(Law):
                 arrival = (law.chain.matrix() * passed).sum(axis=1)
                 later = law.expectations(np.maximum(times - 1, 0), arrival[:, None])[:, 0]
                 values = np.where(times == 0, values, later)
-            if (error <= _TOLERANCE * np.maximum(values, 1e-110)).all():
+            if (error <= tolerance * np.maximum(values + padding, 1e-110)).all():
                 return np.asarray(values)
         return None
 

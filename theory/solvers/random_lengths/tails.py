@@ -55,7 +55,7 @@ def _formulas(rate: RateLike) -> tuple[sympy.Expr, sympy.Expr]:
     if not isinstance(rate, Sequence):
         raise Unbounded
     try:
-        if (derived := _derived_formulas(rate)) is not None:
+        if (derived := rate.formula_bounds(_formulas)) is not None:
             return derived
         formula = rate.formula
     except OutOfReach:
@@ -64,25 +64,6 @@ def _formulas(rate: RateLike) -> tuple[sympy.Expr, sympy.Expr]:
     if any(product not in sympy.Mul.make_args(1 / formula) for product in formula.atoms(LogProduct)):
         raise Unbounded
     return formula.replace(LogProduct, _log_product_bound), formula.replace(LogProduct, lambda *_: sympy.S.One)
-
-
-def _derived_formulas(rate: Sequence) -> tuple[sympy.Expr, sympy.Expr] | None:
-    """The same for the transformations whose formulas hold sums or products."""
-    # The transformations use the solvers.
-    from theory.transforms.equivalent_sequences import FirstFlips
-    from theory.transforms.improvement import Improved, LargerSummable
-
-    if not isinstance(rate, FirstFlips | Improved | LargerSummable) or not rate.is_summable():
-        return None
-    below, above = _formulas(source := rate.sequence)
-    if isinstance(rate, Improved):
-        return below / (2 * (1 + i) ** 2), above
-    if not source.is_summable():
-        return None
-    if isinstance(rate, LargerSummable):
-        return below / sympy.ceiling(source.sum() + 1), sympy.sqrt(above)
-    untouched = source.survivals_in(FLOATS, np.array([1024]))[0] * (1 - float(source.tail(1024, digits=15)))
-    return (below / math.ceil(2 / untouched), above) if untouched > 1e-100 else None
 
 
 def _hazard(bounds: Envelopes, rate: Bound) -> Bound:
