@@ -36,12 +36,14 @@ def run(
     start: Any = None,
     target: Formula | None = None,
     unit: str = "iterations",
+    first: int = 0,
 ) -> Runs:
     """Simulate independent runs, each until it creates a string whose fitness is at least `target`.
 
     The time of run k depends on `seed` and k alone: not on `runs`, `budget` or `threads` (default: all
     cores). Without a seed, one is drawn and kept in the result. `budget`, in `unit`, cuts longer runs off.
     Without one, a run that can no longer reach the target is stopped, and its time is infinite.
+    With `first`, the runs are those from number `first` on, counted from 0.
 
     >>> from theory.descriptions import RLS, LeadingOnes
     >>> runs = run(RLS(), LeadingOnes(20), runs=10_000, seed=1)
@@ -58,7 +60,7 @@ def run(
         whole = _bounded(budget, "budget", initial, LARGEST_BUDGET)
         limit, generations = float(whole), float((whole - initial) // per_generation)
     seed = _seed(seed)
-    times, _, lengths = _simulate(task, runs, seed, generations, np.zeros(0), threads)
+    times, _, lengths = _simulate(task, runs, seed, generations, np.zeros(0), threads, first=first)
     finished = times < math.inf
     with np.errstate(over="ignore"):
         scaled = initial + per_generation * times
@@ -173,7 +175,7 @@ def _seed(seed: int | None) -> int:
     return secrets.randbits(48) if seed is None else as_integer(seed, "seed", 0)
 
 
-def _lengths(task: Task, runs: int, seed: int) -> Any:
+def _lengths(task: Task, runs: int, seed: int, first: int) -> Any:
     """The length of each run, or None if it is fixed."""
     if isinstance(task.n, Profile):
         raise ValueError("a simulation takes one length at a time, not a list")
@@ -183,6 +185,7 @@ def _lengths(task: Task, runs: int, seed: int) -> Any:
         _bounded(task.n, "n", 1, LONGEST_STRING)
         return None
     source = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(1,)))
+    source.bit_generator.advance(first)  # type: ignore[attr-defined]
     lengths = np.asarray(task.n.quantile(source.random(runs)))
     if lengths.max() > LONGEST_STRING:
         raise OutOfReach(
@@ -193,7 +196,14 @@ def _lengths(task: Task, runs: int, seed: int) -> Any:
 
 
 def _simulate(
-    task: Task, runs: int, seed: int, budget: float, checkpoints: Any, threads: int | None, logbook: Any = None
+    task: Task,
+    runs: int,
+    seed: int,
+    budget: float,
+    checkpoints: Any,
+    threads: int | None,
+    logbook: Any = None,
+    first: int = 0,
 ) -> tuple[Any, Any, Any]:
     runs = _bounded(runs, "runs", 1, MOST_SAMPLES)
     _bounded(task.algorithm.offspring, "offspring", 1, MOST_OFFSPRING)
@@ -201,15 +211,16 @@ def _simulate(
         threads = _bounded(threads, "threads", 1, MOST_THREADS)
     if unset := task.algorithm.free_symbols - {symbols.n, symbols.i, symbols.f}:
         raise ValueError(f"a simulation needs a number for the symbol {min(map(str, unset))}")
-    lengths = _lengths(task, runs, seed)
+    first = _bounded(first, "first", 0, 10**18)
+    lengths = _lengths(task, runs, seed, first)
 
     from sim.engines.pool import simulate  # numba is slow to import
 
     if task.is_classic and logbook is None:
-        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads)
+        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, first_run=first)
     else:
         from sim.populations.plan import PopulationPlan
 
         plan = functools.partial(PopulationPlan, logbook=logbook)
-        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, plan)
+        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, plan, first)
     return times, fitness, lengths

@@ -14,7 +14,7 @@ from sim.engines.plan import Plan, new_meter
 from sim.engines.progress import wait_for
 from sim.native.bridge import Bridge
 from sim.native.jit import Floats, Integers
-from sim.native.streams import seed_words
+from sim.native.streams import new_stream, reserve, seed_words
 from sim.problems.function import NeedsPython, interpreted
 from theory.descriptions import Task
 
@@ -39,6 +39,14 @@ def _shares(runs: int, lengths: Integers | None, threads: int) -> Iterator[tuple
             first += len(share)
 
 
+def _seed_from(seed: int, first: int) -> Any:
+    """The words under which run 0 is the seed's run `first`. In `open_stream`, a run is two steps of a counter."""
+    words = seed_words(seed)
+    with np.errstate(over="ignore"):
+        reserve(new_stream()._replace(state=words), 2 * first)
+    return words
+
+
 def simulate(
     task: Task,
     runs: int,
@@ -48,6 +56,7 @@ def simulate(
     checkpoints: Floats,
     threads: int | None,
     new_plan: Callable[[Task], Any] = Plan,
+    first_run: int = 0,
 ) -> tuple[Floats, Floats]:
     """The generations that each run took, and its fitness at each checkpoint; see `step.Orders`.
 
@@ -55,7 +64,7 @@ def simulate(
     """
     bridge = Bridge()
     times, fitness = np.empty(runs), np.empty((runs, len(checkpoints)))
-    orders = step.Orders(seed_words(seed), budget, checkpoints, bridge.stop, times, fitness)
+    orders = step.Orders(_seed_from(seed, first_run), budget, checkpoints, bridge.stop, times, fitness)
 
     @functools.lru_cache(maxsize=1)
     def plan_for(n: int | None) -> Any:
@@ -94,7 +103,7 @@ def simulate(
         bridge.stop[0] = 1
     if isinstance(bridge.error, NeedsPython):
         task = dataclasses.replace(task, problem=interpreted(task.problem))
-        return simulate(task, runs, lengths, seed, budget, checkpoints, threads, new_plan)
+        return simulate(task, runs, lengths, seed, budget, checkpoints, threads, new_plan, first_run)
     if bridge.error:
         raise bridge.error
     return times, fitness
