@@ -40,14 +40,20 @@ def _refill(feed: Feed, row: int, stream: Stream) -> None:
 
 
 @jitted
-def next_flips(feed: Feed, row: int, stream: Stream, most: int) -> tuple[int, Indices]:
-    """Pass from 1 to `most` strings, all but the last without flips. Returns their number and its flips."""
+def open_span(feed: Feed, row: int, stream: Stream, most: int) -> tuple[Any, float, float]:
+    """Take from 1 to `most` strings. Returns k, a and b: they are those born in (a, b], with flips from k on."""
     if feed.clock[_MADE] == feed.clock[_SPAN]:
         _refill(feed, row, stream)
-    birth, made = feed.block.birth, feed.clock[_MADE]
-    first = last = unsigned(feed.cursor[_NEXT])
-    reached = min(birth[first], feed.clock[_SPAN], made + most)
-    while birth[last] == reached:
+    made = feed.clock[_MADE]
+    reached = feed.clock[_MADE] = min(feed.clock[_SPAN], made + most)
+    return unsigned(feed.cursor[_NEXT]), made, reached
+
+
+@jitted
+def flips_from(feed: Feed, first: Any, birth: float) -> tuple[Indices, Any]:
+    """The flips of the string with this birth, which begin at `first`, and where those of the next begin."""
+    last = first
+    while feed.block.birth[last] == birth:
         last += unsigned(1)
-    feed.cursor[_NEXT], feed.clock[_MADE] = last, reached
-    return int(reached - made), feed.block.position[first:last]
+    feed.cursor[_NEXT] = last
+    return feed.block.position[np.uint32(first) : np.uint32(last)], last

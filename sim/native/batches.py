@@ -3,10 +3,17 @@
 import math
 from typing import Any
 
-from sim.native.jit import Floats, Indices, jitted, jitted_apart, signed, unsigned
-from sim.native.streams import Stream, minus_log, reserve, word_at
+import numpy as np
+from numpy.typing import NDArray
 
-_EIGHTH_TURN = math.pi / 4 * 2.0**-63
+from sim.native.jit import Floats, Indices, jitted, jitted_apart, signed, unsigned
+from sim.native.streams import Stream, near_one, reserve, word_at
+
+single = np.float32
+Singles = NDArray[np.float32]
+
+_QUARTER_TURN, _LN4 = single(math.pi / 2 * 2.0**-31), single(math.log(4))
+_HALF, _LOW_HALF = np.uint64(32), np.uint64(2**32 - 1)
 
 
 @jitted
@@ -16,10 +23,13 @@ def _fraction(random_word: Any) -> float:
 
 @jitted_apart
 def fill_below(stream: Stream, out: Indices, count: int, bound: int) -> None:
-    """Set `out[:count]` to uniform numbers in 0, ..., bound - 1."""
-    place = reserve(stream, count)
-    for k in range(count):
-        out[k] = int(_fraction(word_at(place, k)) * bound)
+    """Set `out[:count]` to numbers in 0, ..., bound - 1, whose chances are within 2^-32 of 1/bound."""
+    half = unsigned(count + 1) >> unsigned(1)
+    place, rest, factor = reserve(stream, signed(half)), unsigned(count) - half, unsigned(np.uint32(bound))
+    for k in range(half):
+        both = word_at(place, k)
+        out[rest + k] = (both >> _HALF) * factor >> _HALF
+        out[k] = (both & _LOW_HALF) * factor >> _HALF
 
 
 @jitted_apart
@@ -30,23 +40,32 @@ def fill_uniform(stream: Stream, out: Floats, count: int) -> None:
 
 
 @jitted_apart
-def fill_normal(stream: Stream, out: Floats, pairs: int, sigma: float) -> None:
-    """Set `out[:2 * pairs]` to normals of mean 0, by Box and Muller.
+def fill_normal(stream: Stream, out: Singles, pairs: int, spare: Singles) -> None:
+    """Set `out[:2 * pairs]` to standard normals, by Box and Muller. `spare` has room for 3 numbers a pair.
 
-    libm's sine does not vectorise. Taylor series give a quarter of the angle, which is then doubled twice.
+    A word gives 40 bits to the radius and 24 to the angle. libm does not vectorise, so series give the
+    logarithm, and the sine and cosine of half the angle. The second pass is all in single precision.
     """
-    radii, angles = reserve(stream, pairs), reserve(stream, pairs)
-    for k in range(unsigned(pairs)):
-        x = float(signed(word_at(angles, k))) * _EIGHTH_TURN
+    place, second, third = reserve(stream, pairs), unsigned(pairs), unsigned(2 * pairs)
+    for k in range(second):
+        both = word_at(place, k)
+        m, exponent = near_one(signed(both >> unsigned(23)) | 1)
+        spare[k], spare[second + k], spare[third + k] = m - 1.0, 41 - exponent, np.int32(both << unsigned(8))
+    for k in range(second):
+        above = spare[k]
+        s = above / (above + single(2))
+        z = s * s
+        series = single(4) + z * (single(4 / 3) + z * (single(4 / 5) + z * (single(4 / 7) + z * single(4 / 9))))
+        radius = math.sqrt(spare[second + k] * _LN4 - s * series)
+        x = spare[third + k] * _QUARTER_TURN
         z = -x * x
-        sin = 1 / 5040 + z * (1 / 362880 + z * (1 / 39916800 + z * (1 / 6227020800)))
-        sin = x * (1 + z * (1 / 6 + z * (1 / 120 + z * sin)))
-        cos = 1 / 720 + z * (1 / 40320 + z * (1 / 3628800 + z * (1 / 479001600)))
-        cos = 1 + z * (1 / 2 + z * (1 / 24 + z * cos))
-        sin, cos = 2 * sin * cos, 1 - 2 * sin * sin
-        radius = sigma * math.sqrt(2 * minus_log(word_at(radii, k)))
-        out[k] = radius * (2 * sin * cos)
-        out[k + unsigned(pairs)] = radius * (1 - 2 * sin * sin)
+        sin = single(1 / 5040) + z * (single(1 / 362880) + z * single(1 / 39916800))
+        sin = x * (single(1) + z * (single(1 / 6) + z * (single(1 / 120) + z * sin)))
+        cos = single(1 / 720) + z * (single(1 / 40320) + z * (single(1 / 3628800) + z * single(1 / 479001600)))
+        cos = single(1) + z * (single(1 / 2) + z * (single(1 / 24) + z * cos))
+        twice = sin + sin
+        out[k] = radius * (twice * cos)
+        out[second + k] = radius * (single(1) - twice * sin)
 
 
 @jitted

@@ -52,6 +52,19 @@ def _lowest_one(context: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
+def _copy_four(context: Any, source: Any, target: Any) -> Any:
+    """Copy four words from one address to another. A plain loop spends longer on deciding how to."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = ir.VectorType(ir.IntType(64), 4).as_pointer()
+        source, target = (builder.inttoptr(address, pointer) for address in arguments)
+        builder.store(builder.load(source, align=8), target, align=8)
+        return context.get_dummy_value()
+
+    return types.none(types.uintp, types.uintp), generate
+
+
+copy_four = intrinsic(_copy_four)
 count_ones = intrinsic(_count_ones)
 lowest_one = intrinsic(_lowest_one)
 choose = intrinsic(_choose)

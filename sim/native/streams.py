@@ -102,19 +102,25 @@ def fill_exponential(stream: Stream, out: Floats, count: int, scale: float) -> N
     counter, key = stream.state[_COUNTER], stream.state[_KEY]
     for k in range(count):
         counter += _STEP
-        out[k] = minus_log(_scramble(counter, key)) * scale
+        out[k] = _minus_log(_scramble(counter, key)) * scale
     stream.state[_COUNTER] = counter
 
 
 @jitted
-def minus_log(random_word: Any) -> float:
+def near_one(whole: int) -> tuple[float, int]:
+    """m and e such that a positive number is m 2^e, with m within a factor √2 of 1."""
+    bits = reinterpret(float(whole))
+    exponent = (bits - _ROOT_HALF) >> 52
+    return reinterpret(bits - (exponent << 52)), exponent
+
+
+@jitted
+def _minus_log(random_word: Any) -> float:
     """-ln u for the u in (0, 1] that a word stands for, to about 1e-15. libm's log does not vectorise.
 
     With u = m 2^e and m within a factor √2 of 1, ln m = 2 artanh s for s = (m - 1)/(m + 1), and |s| < 0.172.
     """
-    bits = reinterpret(float(signed(random_word >> unsigned(1)) | 1))
-    exponent = (bits - _ROOT_HALF) >> 52
-    m = reinterpret(bits - (exponent << 52))
+    m, exponent = near_one(signed(random_word >> unsigned(1)) | 1)
     s = (m - 1.0) / (m + 1.0)
     z = s * s
     w = z * z

@@ -4,11 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.native.intrinsics import lowest_one
+from sim.native.intrinsics import copy_four, lowest_one
 from sim.native.jit import Bits, Floats, Indices, Integers, jitted, scratch, unsigned
 from sim.native.streams import Words
 
 ALL_ONES = np.uint64(2**64 - 1)
+# No flip is here. Testing for it keeps the compiler from unrolling loops that mostly run once.
+NOWHERE = np.uint32(2**32 - 1)
 
 
 class Strings(NamedTuple):
@@ -19,7 +21,8 @@ class Strings(NamedTuple):
 
 
 def width_of(n: int) -> int:
-    return -(-n // 64)
+    """The words in a row, which come in fours."""
+    return 4 * -(-n // 256)
 
 
 def new_strings(rows: int, n: int) -> Strings:
@@ -42,15 +45,22 @@ def bit_at(words: Words, row: Any, position: Any) -> Any:
 
 @jitted
 def toggle(words: Words, row: Any, flips: Indices) -> None:
-    for position in flips:
-        at = unsigned(position)
+    k = unsigned(0)
+    while k < unsigned(len(flips)) and flips[k] != NOWHERE:
+        at = unsigned(flips[k])
         words[row, at >> unsigned(6)] ^= unsigned(1) << (at & unsigned(63))
+        k += unsigned(1)
 
 
 @jitted
 def copy_row(source: Words, row: Any, target: Words, into: Any) -> None:
-    for k in range(unsigned(source.shape[1])):
-        target[into, k] = source[row, k]
+    size = unsigned(8 * source.shape[1])
+    at, to, done = source.ctypes.data + size * unsigned(row), target.ctypes.data + size * unsigned(into), unsigned(0)
+    while True:
+        copy_four(at + done, to + done)
+        done += unsigned(32)
+        if done == size:
+            return
 
 
 @jitted

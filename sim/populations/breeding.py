@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.mutations.feed import Feed, discard, next_flips
+from sim.mutations.feed import Feed, discard, flips_from, open_span
 from sim.mutations.rows import Rows, row_for
 from sim.native.jit import Bits, Floats, Indices, Integers, jitted, jitted_apart, scratch, signed, unsigned
 from sim.native.streams import Words, word
@@ -37,7 +37,7 @@ def new_vacancies(rows: int) -> Vacancies:
 def first_strings(breeder: Breeder, scene: Scene, members: Indices, size: int) -> bool:
     """Fill rows 0 to size - 1, and make them the members. Returns whether one meets the goal."""
     strings, solved = scene.strings, False
-    width = strings.words.shape[1]
+    width = (strings.n + 63) >> 6
     discard(breeder.feed)
     for row in range(unsigned(size)):
         if scene.stop[0]:
@@ -52,8 +52,8 @@ def first_strings(breeder: Breeder, scene: Scene, members: Indices, size: int) -
 
 
 @jitted
-def mutations(breeder: Breeder, scene: Scene, parent: Any, most: int) -> tuple[int, Indices]:
-    """As `next_flips`, for offspring of which the first has this parent."""
+def open_brood(breeder: Breeder, scene: Scene, parent: Any, most: int) -> tuple[Any, float, float]:
+    """As `open_span`, for offspring of which the first has this parent."""
     row = signed(0)
     if breeder.rows.varies:
         level = standing(scene.landscape, scene.strings.state[parent], scene.strings.value[parent])[1]
@@ -62,8 +62,8 @@ def mutations(breeder: Breeder, scene: Scene, parent: Any, most: int) -> tuple[i
         breeder.level[0], breeder.parent[0] = level, parent
         row, most = row_for(breeder.rows, level), signed(1)
         if scene.stop[0]:
-            return most, breeder.feed.block.position[:0]
-    return next_flips(breeder.feed, row, scene.stream, most)
+            return unsigned(0), -2.0, -1.0
+    return open_span(breeder.feed, row, scene.stream, most)
 
 
 @jitted_apart
@@ -82,19 +82,21 @@ def _sweep(vacancies: Vacancies, members: Indices) -> int:
 def breed(breeder: Breeder, vacancies: Vacancies, scene: Scene, members: Indices, first: int) -> bool:
     """Mutate `members[first:]`, each of which is one of those before. Returns whether a mutant meets the goal."""
     strings, solved, free = scene.strings, False, vacancies.count[0]
-    done = first
+    done, births = first, breeder.feed.block.birth
     while done < len(members) and not scene.stop[0]:
-        passed, flips = mutations(breeder, scene, unsigned(members[unsigned(done)]), len(members) - done)
-        done += passed
-        if len(flips):
+        k, before, reached = open_brood(breeder, scene, unsigned(members[unsigned(done)]), len(members) - done)
+        while births[k] <= reached and not scene.stop[0]:
+            member = unsigned(done - 1 + int(births[k] - before))
+            flips, k = flips_from(breeder.feed, k, births[k])
             if not free:
                 free = _sweep(vacancies, members)
             free -= 1
-            parent, child = unsigned(members[unsigned(done - 1)]), unsigned(vacancies.free[unsigned(free)])
+            parent, child = unsigned(members[member]), unsigned(vacancies.free[unsigned(free)])
             state, value = shifted(scene.landscape, strings, parent, flips)
             copy_row(strings.words, parent, strings.words, child)
             toggle(strings.words, child, flips)
             solved |= settle(scene.landscape, strings, child, state, value)
-            members[unsigned(done - 1)] = child
+            members[member] = child
+        done += int(reached - before)
     vacancies.count[0] = free
     return solved

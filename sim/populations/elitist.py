@@ -2,13 +2,14 @@
 
 from typing import Any, NamedTuple
 
+from sim.mutations.feed import flips_from
 from sim.native.jit import Indices, signed, unsigned
 from sim.native.streams import below
 from sim.native.strings import copy_row, toggle
-from sim.populations.breeding import Breeder, Vacancies, breed, first_strings, mutations
+from sim.populations.breeding import Breeder, Vacancies, breed, first_strings, open_brood
 from sim.populations.truncation import Ranking, keep_best
 from sim.problems.packed import settle, shifted
-from sim.selection.interface import Scene, evaluate, lead, redraw
+from sim.selection.interface import Scene, evaluate, lead, redraw, take_seat
 
 
 class OneParent(NamedTuple):
@@ -26,7 +27,6 @@ class OneParent(NamedTuple):
     def populate(self, scene: Scene) -> bool:
         solved = first_strings(self.breeder, scene, self.members, self.size)
         copy_row(scene.strings.words, unsigned(0), scene.strings.words, unsigned(1))
-        scene.seats.row[1] = 1
         return solved
 
     def advance(self, noise: Any, judge: Any, scene: Scene) -> bool:
@@ -34,12 +34,14 @@ class OneParent(NamedTuple):
         parent_state, parent_value = strings.state[0], strings.value[0]
         leader, held, solved = unsigned(0), unsigned(0), False
         redraw(judge, scene.stream)
+        take_seat(scene, leader, leader)
         for made in range(self.offspring):
             if scene.stop[0]:
                 return False
             row = leader ^ unsigned(1)
             strings.state[row], strings.value[row] = parent_state, parent_value
-            flips = mutations(self.breeder, scene, row, signed(1))[1]
+            first, _, birth = open_brood(self.breeder, scene, row, signed(1))
+            flips = flips_from(self.breeder.feed, first, birth)[0]
             both = held + unsigned(len(flips))
             if len(flips):
                 state, value = shifted(landscape, strings, row, flips)
@@ -47,6 +49,7 @@ class OneParent(NamedTuple):
                 toggle(strings.words, row, flips)
                 for k in range(unsigned(len(flips))):
                     self.flips[held + k] = flips[k]
+            take_seat(scene, row, row)
             evaluate(noise, judge, scene, signed(row) if made else 0, signed(row) + 1)
             if lead(judge, scene, signed(row), signed(leader), self.flips[:both], True) >= 0:
                 toggle(strings.words, leader, self.flips[:held])

@@ -27,10 +27,11 @@ class Frequencies(NamedTuple):
     def advance(self, noise: Any, judge: Any, scene: Scene) -> bool:
         strings, chances, members, solved = scene.strings, self.chances, self.members, False
         words, n, margin = strings.words, strings.n, 1 / strings.n
+        width = (n + 63) >> 6
         for row in range(unsigned(self.size)):
             if scene.stop[0]:
                 return False
-            for k in range(words.shape[1]):
+            for k in range(width):
                 words[row, k] = coins(scene.stream, chances, 64 * k, min(64, n - 64 * k))
             state, value = assess(scene.landscape, strings, row)
             solved |= settle(scene.landscape, strings, row, state, value)
@@ -47,7 +48,7 @@ class Frequencies(NamedTuple):
         for chosen in members[: self.selected]:
             if scene.stop[0]:
                 return False
-            for k in range(unsigned(words.shape[1])):
+            for k in range(unsigned(width)):
                 bits, first = words[chosen, k], k << unsigned(6)
                 for bit in range(min(unsigned(64), unsigned(n) - first)):
                     chances[first + bit] += signed(bits >> bit) & 1

@@ -53,6 +53,7 @@ class PopulationPlan:
     """The tables that all threads share."""
 
     def __init__(self, task: Task, logbook: tuple[Any, Any] | None = None) -> None:
+        task.check_lengths()  # this one may have been drawn
         self.task, algorithm = task, task.algorithm
         self.logbook = loop.Logbook(*logbook or (np.zeros((0, 0)), np.zeros((0, 0, 0), np.uint32)))
         self.members, self.seats = _layout(algorithm)

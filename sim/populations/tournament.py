@@ -6,7 +6,7 @@ from sim.native.batches import fill_below
 from sim.native.intrinsics import choose
 from sim.native.jit import Indices, signed, unsigned
 from sim.populations.breeding import Breeder, Vacancies, breed, first_strings
-from sim.selection.interface import Scene, evaluate, lead, redraw
+from sim.selection.interface import Scene, evaluate, lead, redraw, take_seat
 
 
 class Tournaments(NamedTuple):
@@ -34,20 +34,28 @@ class Tournaments(NamedTuple):
             count = min(at_once, size - first)
             fill_below(scene.stream, rows, count * contestants, size)
             for seat in range(unsigned(count * contestants)):
-                rows[seat] = members[rows[seat]]
+                take_seat(scene, seat, unsigned(members[rows[seat]]))
             evaluate(noise, judge, scene, signed(0), count * contestants)
-            for k in range(count):
-                if self.per_comparison:
-                    redraw(judge, scene.stream)
-                best = k * contestants
-                for rival in range(best + 1, best + contestants):
-                    if scene.stop[0]:
-                        return False
-                    best = choose(lead(judge, scene, rival, best, rows, False) > 0, rival, best)
-                members[unsigned(size + first + k)] = rows[unsigned(best)]
+            # Tournament k has the seats k, k + count, ...
+            winners = members[size + first :]
+            if contestants == 2 and not self.per_comparison:
+                # The usual case, in a form that compiles to vector instructions.
+                for own in range(unsigned(count)):
+                    other = own + unsigned(count)
+                    loses = lead(judge, scene, signed(other), signed(own), rows, False) > 0
+                    winners[own] = choose(loses, rows[other], rows[own])
+            else:
+                for k in range(count):
+                    if self.per_comparison:
+                        redraw(judge, scene.stream)
+                    best = rival = k
+                    for _ in range(1, contestants):
+                        rival += count
+                        best = choose(lead(judge, scene, rival, best, rows, False) > 0, rival, best)
+                    winners[k] = rows[unsigned(best)]
             if scene.stop[0]:
                 return False
         solved = breed(self.breeder, self.vacancies, scene, members, size)
-        for k in range(size):
-            members[k] = members[unsigned(size + k)]
+        for member in range(unsigned(size)):
+            members[member] = members[unsigned(size) + member]
         return solved

@@ -8,7 +8,7 @@ from sim.native.batches import fill_uniform
 from sim.native.intrinsics import choose
 from sim.native.jit import Floats, Indices, jitted, scratch, signed, unsigned
 from sim.native.streams import below
-from sim.selection.interface import Scene, evaluate, lead, redraw
+from sim.selection.interface import Scene, evaluate, lead, redraw, take_seat
 
 
 class Ranking(NamedTuple):
@@ -29,12 +29,13 @@ def keep_best(ranking: Ranking, noise: Any, judge: Any, scene: Scene, members: I
     order, lot, rows, total = ranking.order, ranking.lot, scene.seats.row, len(members)
     fill_uniform(scene.stream, lot, total)
     for seat in range(total):
-        order[seat], rows[seat] = seat, members[seat]
+        take_seat(scene, unsigned(seat), unsigned(members[seat]))
+        order[seat] = seat
         lot[seat] += seat >= old
     redraw(judge, scene.stream)
     evaluate(noise, judge, scene, signed(0), total)
     low, high = 0, total
-    while low < keep < high:
+    while low < keep < high and not scene.stop[0]:
         # If only one has to go, the pivot is the worst so far, and one pass finds it.
         drops_one = keep == high - 1
         chosen = low if drops_one else low + below(scene.stream, high - low)
@@ -42,7 +43,7 @@ def keep_best(ranking: Ranking, noise: Any, judge: Any, scene: Scene, members: I
         order[chosen] = order[low]
         better = low
         for k in range(low + 1, high):
-            if scene.stop[0]:
+            if k & 0xFFF == 0 and scene.stop[0]:
                 return
             seat = signed(order[unsigned(k)])
             margin = lead(judge, scene, seat, pivot, rows, False)

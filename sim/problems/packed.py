@@ -16,7 +16,7 @@ from sim.native.bridge import Callbacks
 from sim.native.intrinsics import count_ones, lowest_one
 from sim.native.jit import Bits, Floats, Indices, Integers, jitted, operation, scratch, signed, unsigned
 from sim.native.streams import Words
-from sim.native.strings import ALL_ONES, Strings, bit_at, toggle
+from sim.native.strings import ALL_ONES, NOWHERE, Strings, bit_at, toggle
 from sim.problems.interface import Standing, begin
 from sim.problems.linear import whole_factor
 from sim.problems.models import problem_model
@@ -75,6 +75,8 @@ class PackedOnes(NamedTuple):
     def shifted(self, strings: Strings, row: Any, flips: Indices) -> tuple[int, float]:
         ones = strings.state[row]
         for position in flips:
+            if position == NOWHERE:
+                break
             ones += 1 - 2 * bit_at(strings.words, row, position)
         return ones, self.value[unsigned(ones)]
 

@@ -23,6 +23,8 @@ _TABULATED = 4096
 @jitted
 def _differing(scene: Scene, seat: Any, rival: Any, suspects: Indices, known: bool, out: Indices) -> int:
     words, row, other = scene.strings.words, unsigned(scene.seats.row[seat]), unsigned(scene.seats.row[rival])
+    if scene.stop[0]:
+        return 0
     if not known:
         return differences(words, row, other, out)
     count = 0

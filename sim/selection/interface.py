@@ -41,7 +41,7 @@ def reset(part: Any) -> None:
 
 @operation
 def disturb(noise: Any, judge: Any, scene: Scene, first: int, last: int) -> None:
-    """Set the readings of these seats, with fresh noise."""
+    """Give these seats, which have just been taken, fresh noise."""
     raise NotImplementedError
 
 
@@ -67,9 +67,15 @@ def witness_flips(judge: Any, scene: Scene, seat: Any, sample: Any, flips: Indic
 def lead(judge: Any, scene: Scene, seat: Any, rival: Any, suspects: Indices, known: bool) -> float:
     """Positive, zero or negative as a seat beats, ties with or loses to its rival.
 
-    If `known`, each position at which their strings differ is listed once among the `suspects`.
+    If `known`, each position at which their strings differ is listed once among the `suspects`. A judge that
+    may take long gives any answer at once when `stop` is set.
     """
     raise NotImplementedError
+
+
+@jitted
+def take_seat(scene: Scene, seat: Any, row: Any) -> None:
+    scene.seats.row[seat], scene.seats.major[seat] = row, scene.strings.value[row]
 
 
 @jitted

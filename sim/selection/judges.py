@@ -59,7 +59,7 @@ class ByRecord(NamedTuple):
 
     def lead(self, scene: Scene, seat: Any, rival: Any, suspects: Indices, known: bool) -> float:
         difference, doubt = reading_lead(scene.seats, seat, rival), self.doubt[seat] + self.doubt[rival]
-        if doubt == 0 or doubt < abs(difference) < np.inf:
+        if scene.stop[0] or doubt == 0 or doubt < abs(difference) < np.inf:
             return difference
         for term in range(self.terms):
             for k in range(self.record.shape[1]):

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.mutations.block import Block, draw
-from sim.mutations.feed import Feed, discard, next_flips
-from sim.native.batches import fill_normal
-from sim.native.jit import Floats, Integers, scratch, signed, unsigned
+from sim.mutations.feed import Feed, discard, flips_from, open_span
+from sim.native.batches import Singles, fill_normal, single
+from sim.native.jit import Integers, scratch, signed, unsigned
 from sim.native.streams import Stream
 from sim.problems.packed import shifted
 from sim.selection.interface import Scene, witness_flips
@@ -21,16 +21,15 @@ class Posterior(NamedTuple):
 
     samples: int
     sigma: float
-    normals: Floats
+    normals: Singles
+    spare: Singles
     cursor: Integers
 
     def reset(self) -> None:
         self.cursor[_NEXT] = self.cursor[_FILLED] = 0
 
     def disturb(self, judge: Any, scene: Scene, first: int, last: int) -> None:
-        seats, minor = scene.seats, scene.seats.minor
-        for seat in range(unsigned(first), unsigned(last)):
-            seats.major[seat] = scene.strings.value[seats.row[seat]]
+        minor = scene.seats.minor
         used, filled = self.cursor[_NEXT], self.cursor[_FILLED]
         for sample in range(self.samples):
             at = first
@@ -39,18 +38,19 @@ class Posterior(NamedTuple):
                     if scene.stop[0]:
                         return
                     pairs = min(max(filled, _FEWEST_PAIRS), _MOST_PAIRS)
-                    fill_normal(scene.stream, self.normals, pairs, self.sigma)
+                    fill_normal(scene.stream, self.normals, pairs, self.spare)
                     used, filled = 0, 2 * pairs
                 count = min(last - at, filled - used)
-                for k in range(count):
-                    earlier = minor[unsigned(at + k)] if sample else 0.0
-                    minor[unsigned(at + k)] = earlier + self.normals[unsigned(used + k)]
+                for k in range(unsigned(count)):
+                    earlier = minor[unsigned(at) + k] if sample else 0.0
+                    minor[unsigned(at) + k] = earlier + self.sigma * self.normals[unsigned(used) + k]
                 at, used = at + count, used + count
         self.cursor[_NEXT], self.cursor[_FILLED] = used, filled
 
 
 def posterior(samples: int, sigma: float) -> Posterior:
-    return Posterior(samples, sigma, scratch(2 * _MOST_PAIRS), scratch(2, np.int64))
+    normals, spare = scratch(2 * _MOST_PAIRS, single), scratch(3 * _MOST_PAIRS, single)
+    return Posterior(samples, sigma, normals, spare, scratch(2, np.int64))
 
 
 class EitherSampler(NamedTuple):
@@ -76,19 +76,20 @@ class Prior(NamedTuple):
         discard(self.feed)
 
     def disturb(self, judge: Any, scene: Scene, first: int, last: int) -> None:
-        seats, strings = scene.seats, scene.strings
-        for seat in range(unsigned(first), unsigned(last)):
-            seats.major[seat] = self.samples * strings.value[seats.row[seat]]
-        done, total = signed(0), (last - first) * self.samples
+        seats, strings, births, samples = scene.seats, scene.strings, self.feed.block.birth, self.samples
+        if samples > 1:
+            for each in range(first, last):
+                seats.major[each] *= samples
+        done, total = first * samples, last * samples
         while done < total and not scene.stop[0]:
-            passed, flips = next_flips(self.feed, signed(0), scene.stream, total - done)
-            done += passed
-            if len(flips):
-                offset, sample = unsigned(done - 1), unsigned(0)
-                if self.samples > 1:
-                    offset, sample = offset // unsigned(self.samples), offset % unsigned(self.samples)
-                seat = unsigned(first) + offset
+            k, before, reached = open_span(self.feed, signed(0), scene.stream, total - done)
+            while births[k] <= reached and not scene.stop[0]:
+                seat, sample = unsigned(done - 1 + int(births[k] - before)), unsigned(0)
+                if samples > 1:
+                    seat, sample = seat // unsigned(samples), seat % unsigned(samples)
+                flips, k = flips_from(self.feed, k, births[k])
                 row = unsigned(seats.row[seat])
                 state, value = shifted(scene.landscape, strings, row, flips)
                 seats.major[seat] += value - strings.value[row]
                 witness_flips(judge, scene, seat, sample, flips, state, value)
+            done += int(reached - before)
