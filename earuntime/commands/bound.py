@@ -60,7 +60,7 @@ def bound(
     else:
         if result.value_at_least_population == result.value:
             del fields["value_at_least_population"]
-        shown = {"recommended": algorithm} if len(descriptions) == 1 and algorithm else {}
+        shown: dict[str, Any] = {"recommended": algorithm} if len(descriptions) == 1 and algorithm else {}
         shown |= {condition.name: f"{condition.verdict}: {condition.text}" for condition in result.conditions}
         shown |= {"value": "no bound"} | {name: value for name, value in fields.items() if value is not None}
         output.print_fields(f"{algorithm}, {result.problem}" if descriptions[1:] else result.problem, shown | labels)

@@ -74,11 +74,11 @@ def continuous(name: str, /, *arguments: Any, **options: Any) -> Continuous:
 def as_weights(given: Any) -> Continuous | Lengths:
     import scipy.stats
 
-    family = getattr(given, "dist", given)
+    family: Any = getattr(given, "dist", given)
     if isinstance(family, scipy.stats.rv_continuous):
-        if type(family) is not type(getattr(scipy.stats, family.name, None)):
+        if type(family) is not type(getattr(scipy.stats, name := str(family.name), None)):
             raise TypeError("weights must come from a distribution that scipy.stats has by name, or from a dict")
-        given = continuous(family.name, *getattr(given, "args", ()), **getattr(given, "kwds", {}))
+        given = continuous(name, *getattr(given, "args", ()), **getattr(given, "kwds", {}))
     if isinstance(given, Continuous):
         if (low := given.frozen.support()[0]) < 0:
             raise ValueError(f"weights must be positive, but {given!r} reaches down to {low}")

@@ -79,7 +79,7 @@ def known_bias(task: Task) -> Known | None:
     if noise is None and isinstance(problem, DynamicBinVal):
         most = sympy.floor((n - 1) / 2)
         rest = (0, n - 2 * most - 1)
-        pair = ((1, most + 1), (0, most), rest), ((0, most + 1), (1, most), rest)
+        pair: tuple[Runs, Runs] = ((1, most + 1), (0, most), rest), ((0, most + 1), (1, most), rest)
         return Known(closed(1 / (4 * most + 2)), pair, 1 / (2 * n), "printed as 1 + 1/(2n), which no chance can be")
     if noise is None or not isinstance(problem, OneMax | LeadingOnes):
         return None

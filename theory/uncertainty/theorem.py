@@ -75,7 +75,7 @@ def best_rate(theta: float, n: int, upgrades: Callable[[sympy.Expr], Array]) -> 
     ends = grid[max(k - 1, 0)], grid[min(k + 1, len(grid) - 1)]
     share = minimize_scalar(lambda x: min(cost(x), 1e3), bounds=ends, method="bounded", options={"xatol": 1e-6}).x
     # A population is a whole number, so the least bound is where the required one has just reached such a number.
-    candidates, least = [share], constants(share).population()
+    candidates, least = [float(share)], constants(share).population()
     for population in (math.floor(least), math.ceil(least)) if least < 1e7 else ():
 
         def excess(share: float, population: int = population) -> float:

@@ -45,7 +45,7 @@ def zeros_hit(arithmetic: Arithmetic, n: int, ones: Array, most: int) -> Iterato
     """For k = 0..most uniform bits: the chance that a = 0..k of them are zeros, in a row for each number of ones."""
     chances = arithmetic.full((len(ones), 1), 1)
     yield chances
-    left = np.maximum(np.arange(-most, n + 1), 0).astype(arithmetic.dtype)
+    left: Array = np.maximum(np.arange(-most, n + 1), 0).astype(arithmetic.dtype)
     for k in range(most):
         a, chances = np.arange(k + 1), chances / (n - k)
         grown = arithmetic.full((len(ones), k + 2), 0)

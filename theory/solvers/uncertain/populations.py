@@ -4,6 +4,7 @@ import itertools
 import math
 from abc import abstractmethod
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
@@ -73,7 +74,9 @@ class PopulationSolver(ChainSolver):
 
     def _any_goal(self, arithmetic: Arithmetic, laws: Array, draws: int) -> Array:
         is_goal = self.space.is_goal
-        return any_goal(arithmetic, *(arithmetic.row_sums(laws[:, side]) for side in (is_goal, ~is_goal)), draws)
+        return any_goal(
+            arithmetic, arithmetic.row_sums(laws[:, is_goal]), arithmetic.row_sums(laws[:, ~is_goal]), draws
+        )
 
     def chain(self, arithmetic: Arithmetic) -> Chain:
         space = self.space
@@ -151,11 +154,12 @@ def _worst(arithmetic: Arithmetic, readings: Readings, members: Array, children:
     chances = []
     for k in range(size):
         # Entry j is the chance that j others show the same as member k, and the rest more.
-        tied = [at[members[:, k]]]
+        tied: list[Any] = [at[members[:, k]]]
         for other in np.delete(members, k, axis=1).T:
             more = [term * above[other] for term in tied]
             same = [term * at[other] for term in tied] if readings.has_ties else []
             tied = [a + b for a, b in itertools.zip_longest(more, [0, *same], fillvalue=0)]
-        chances.append(arithmetic.matmul(sum(term / (j + 1) for j, term in enumerate(tied)), no_less.T))
+        picked: Any = sum(term / (j + 1) for j, term in enumerate(tied))
+        chances.append(arithmetic.matmul(picked, no_less.T))
     chances.append(arithmetic.matmul(above[members].prod(axis=1), at[children].T))
     return readings.summed(np.array(chances))

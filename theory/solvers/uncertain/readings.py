@@ -48,8 +48,10 @@ class Readings(ABC):
     def _tops(self, shares: Array, outside: Array, draws: int) -> tuple[Array, Array]:
         """For each value: the factor by which being the best draw multiplies its chance, and P(all draws are less)."""
 
-    def summed(self, total: Array) -> Array:
-        """A sum over the values of `scale`, with the error of the quadrature."""
+    def summed(self, total: Array, most: Any = 1) -> Array:
+        """A sum over the values of `scale`, with the quadrature's error. It stands for a chance given an event
+        of probability `most`, times that probability.
+        """
         return total
 
     def best(self, shares: Array, draws: int) -> Array:
@@ -77,8 +79,9 @@ class Readings(ABC):
         at, _, below = self.scale
         factors, all_less = self._tops(shares, outside, draws)
         no_more = (below + at if self.has_ties else below)[holders]
-        taken = shares * self.summed(self.arithmetic.matmul(factors * no_more, at.T))
-        return taken, self.summed(self.arithmetic.row_sums(at[holders] * all_less))
+        others_inside = self.arithmetic.none_of(outside, self.arithmetic.row_sums(shares), draws - 1)
+        taken = shares * self.summed(self.arithmetic.matmul(factors * no_more, at.T), others_inside[:, None])
+        return taken, self.summed(self.arithmetic.row_sums(at[holders] * all_less), others_inside)
 
 
 class DiscreteReadings(Readings):
@@ -176,7 +179,8 @@ class GaussianReadings(Readings):
         gaps = [min(gap, (2 * half + 2) * step) for gap in np.diff(self._values).tolist()]
         places = [divmod(place, step) for place in np.cumsum([Fraction(0), *gaps[::-1]]).tolist()][::-1]
         check_table(arithmetic, len(self._level), nodes := places[0][0] + 2 * half + 1)
-        check_limit("normal chances", len({rest for _, rest in places}) * half, arithmetic.limit(2e6, 5e4, 0))
+        most = arithmetic.limit(2e6, 1e5 * min(1, (200 / self._exponent) ** 2), 0)
+        check_limit("normal chances at this precision", len({rest for _, rest in places}) * half, most)
 
         @functools.cache
         def window(rest: Fraction) -> tuple[Array, Array, Array]:
@@ -193,12 +197,12 @@ class GaussianReadings(Readings):
             below[level, :first] = above[level, inside.stop :] = arithmetic.number(1)
         return Scale(at[self._level], above[self._level], below[self._level])
 
-    def summed(self, total: Array) -> Array:
+    def summed(self, total: Array, most: Any = 1) -> Array:
         if self.arithmetic is FLOATS:
             return total
         relative: Any = arb(1, (4 * arb(-self._exponent).exp()).upper())
         cut_off: Any = arb(0, (8 * self._contestants**2 * arb(-((self._reach - 1) ** 2) / 2).exp()).upper())
-        return np.asarray(total * relative + cut_off)
+        return np.asarray(total * relative + cut_off * most)
 
     def _tops(self, shares: Array, outside: Array, draws: int) -> tuple[Array, Array]:
         multiply = self.arithmetic.matmul
