@@ -10,6 +10,11 @@ def _range(*bounds: Any) -> range:
     return range(*(as_integer(bound, "a bound of range", 0) for bound in bounds))
 
 
+def vocabulary() -> dict[str, Any]:
+    """The names that `parse` may call."""
+    return {**CONSTRUCTORS, "range": _range}
+
+
 def parse(text: str) -> Any:
     """Read a description or a formula, spelt as in Python but with formulas unquoted. No code is run.
 
@@ -21,4 +26,4 @@ def parse(text: str) -> Any:
     """
     if not isinstance(text, str):
         raise TypeError(f"parse takes text, not {text!r}")
-    return syntax.read(text, {**CONSTRUCTORS, "range": _range})
+    return syntax.read(text, vocabulary())

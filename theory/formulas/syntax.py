@@ -74,17 +74,22 @@ _CONDITIONS: dict[type, Callable[..., Any]] = {
 
 def read(text: str, constructors: Mapping[str, Callable[..., Any]]) -> Any:
     """The value that `text` spells, with every number exact and every unknown name a symbol."""
+    tree = tree_of(text)
+    return _Reader(text.strip(), constructors).value(tree, 0)
+
+
+def tree_of(text: str) -> ast.expr:
+    """The syntax tree of the stripped text."""
     if len(text) > LONGEST_TEXT:
         raise ValueError(f"the text has {len(text)} characters; the limit is {LONGEST_TEXT}")
     text = text.strip()
     shown = repr(text if len(text) <= 80 else text[:77] + "...")
     try:
-        tree = ast.parse(text, mode="eval")
+        return ast.parse(text, mode="eval").body
     except SyntaxError as error:
         raise ValueError(f"cannot read {shown}: {error.msg}; use Python's spelling, as in 1/(2*n**2)") from None
     except (RecursionError, MemoryError):
         raise ValueError(f"cannot read {shown}: it is nested too deeply") from None
-    return _Reader(text, constructors).value(tree.body, 0)
 
 
 class _Reader:
