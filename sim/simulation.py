@@ -192,6 +192,7 @@ def _lengths(task: Task, runs: int, seed: int, first: int) -> Any:
             f"{brief(task.n)} drew the length {lengths.max():.3g}, but a simulation takes n up to "
             f"{LONGEST_STRING:.0e}; truncate the distribution"
         )
+    task.at_length(int(lengths.min())).check_lengths()
     return lengths.astype(np.int64)
 
 

@@ -48,11 +48,11 @@ def jitted_apart(function: Function) -> Function:
 
 
 def operation(declaration: Function) -> Function:
-    """Make `name(part, ...)` call `part.name(...)` in kernels."""
+    """Make `name(part, ...)` call `part.name(...)` in kernels. A part without that method gets the declaration."""
 
     @functools.wraps(declaration)
     def select(part: Any, *arguments: Any) -> Any:
-        return getattr(part.instance_class, declaration.__name__)
+        return getattr(part.instance_class, declaration.__name__, declaration)
 
     overload(declaration, jit_options=_INLINED, strict=False)(select)
     return declaration

@@ -25,7 +25,7 @@ class Vacancies(NamedTuple):
     """Rows that no member uses."""
 
     free: Indices
-    count: Integers
+    left: Integers
     is_used: Bits
 
 
@@ -81,7 +81,7 @@ def _sweep(vacancies: Vacancies, members: Indices) -> int:
 @jitted
 def breed(breeder: Breeder, vacancies: Vacancies, scene: Scene, members: Indices, first: int) -> bool:
     """Mutate `members[first:]`, each of which is one of those before. Returns whether a mutant meets the goal."""
-    strings, solved, free = scene.strings, False, vacancies.count[0]
+    strings, solved, free = scene.strings, False, vacancies.left[0]
     done, births = first, breeder.feed.block.birth
     while done < len(members) and not scene.stop[0]:
         k, before, reached = open_brood(breeder, scene, unsigned(members[unsigned(done)]), len(members) - done)
@@ -98,5 +98,5 @@ def breed(breeder: Breeder, vacancies: Vacancies, scene: Scene, members: Indices
             solved |= settle(scene.landscape, strings, child, state, value)
             members[member] = child
         done += int(reached - before)
-    vacancies.count[0] = free
+    vacancies.left[0] = free
     return solved

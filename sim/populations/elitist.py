@@ -71,7 +71,7 @@ class ManyParents(NamedTuple):
     ranking: Ranking
 
     def populate(self, scene: Scene) -> bool:
-        self.vacancies.count[0] = 0
+        self.vacancies.left[0] = 0
         return first_strings(self.breeder, scene, self.members, self.size)
 
     def advance(self, noise: Any, judge: Any, scene: Scene) -> bool:

@@ -23,7 +23,7 @@ class Tournaments(NamedTuple):
     vacancies: Vacancies
 
     def populate(self, scene: Scene) -> bool:
-        self.vacancies.count[0] = 0
+        self.vacancies.left[0] = 0
         return first_strings(self.breeder, scene, self.members, self.size)
 
     def advance(self, noise: Any, judge: Any, scene: Scene) -> bool:

@@ -9,7 +9,7 @@ from sim.native.intrinsics import call
 from sim.native.jit import Floats, Indices, Integers, jitted, signed, unsigned
 from sim.native.streams import Stream, Words, reserve, word, word_at
 from sim.native.strings import bit_at, differences
-from sim.selection.interface import Scene, ignore_flips, ignore_reset, ignore_seats
+from sim.selection.interface import Scene
 from theory.descriptions import Lengths
 from theory.descriptions.base import brief
 from theory.errors import OutOfReach
@@ -40,10 +40,6 @@ class ByOrder(NamedTuple):
     place: Words
     differing: Indices
 
-    reset = ignore_reset
-    witness = ignore_seats
-    witness_flips = ignore_flips
-
     def redraw(self, stream: Stream) -> None:
         self.place[0], self.place[1] = reserve(stream, signed(len(self.differing)))
 
@@ -66,9 +62,6 @@ class ByWeights(NamedTuple):
     stock: Floats
     restock: int  # takes a seed, and fills `stock[:state[BATCH]]`
     differing: Indices
-
-    witness = ignore_seats
-    witness_flips = ignore_flips
 
     def reset(self) -> None:
         self.state[LEFT] = self.state[BATCH] = 0

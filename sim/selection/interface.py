@@ -1,7 +1,8 @@
 """Strings take seats, are evaluated there, and are then compared by a judge.
 
 A reading has two parts. `major` is a sum of values, and `minor` is the posterior noise. They are subtracted
-separately, so that even the faintest noise breaks a tie.
+separately, so that even the faintest noise breaks a tie. A judge needs only `lead`: its other operations do
+nothing unless it defines them.
 """
 
 from typing import Any, NamedTuple
@@ -36,7 +37,6 @@ class Scene(NamedTuple):
 @operation
 def reset(part: Any) -> None:
     """Of a noise or a judge: forget all that was drawn ahead, since a run begins."""
-    raise NotImplementedError
 
 
 @operation
@@ -48,19 +48,16 @@ def disturb(noise: Any, judge: Any, scene: Scene, first: int, last: int) -> None
 @operation
 def redraw(judge: Any, stream: Stream) -> None:
     """From now on, compare by new weights, if the problem is dynamic."""
-    raise NotImplementedError
 
 
 @operation
 def witness(judge: Any, scene: Scene, first: int, last: int) -> None:
     """These seats are about to be evaluated."""
-    raise NotImplementedError
 
 
 @operation
 def witness_flips(judge: Any, scene: Scene, seat: Any, sample: Any, flips: Indices, state: int, value: float) -> None:
     """One sample of a seat saw its string with these flips, and so with this state and value."""
-    raise NotImplementedError
 
 
 @operation
@@ -89,19 +86,3 @@ def reading_lead(seats: Seats, seat: Any, rival: Any) -> float:
     a, b = unsigned(seat), unsigned(rival)
     difference: float = (seats.major[a] - seats.major[b]) + (seats.minor[a] - seats.minor[b])
     return difference
-
-
-def ignore_reset(self: Any) -> None:
-    return
-
-
-def ignore_redraw(self: Any, stream: Stream) -> None:
-    return
-
-
-def ignore_seats(self: Any, scene: Scene, first: int, last: int) -> None:
-    return
-
-
-def ignore_flips(self: Any, scene: Scene, seat: Any, sample: Any, flips: Indices, state: int, value: float) -> None:
-    return

@@ -9,18 +9,13 @@ from sim.native.jit import Floats, Indices, unsigned
 from sim.native.streams import Stream, Words, word
 from sim.native.strings import copy_row, toggle
 from sim.problems.packed import slack
-from sim.selection.interface import Scene, ignore_flips, ignore_redraw, ignore_reset, ignore_seats, reading_lead
+from sim.selection.interface import Scene, reading_lead
 
 
 class ByValue(NamedTuple):
     """For values whose sums are exact in floats."""
 
     unused: int = 0  # numba cannot pass a tuple without fields
-
-    reset = ignore_reset
-    redraw = ignore_redraw
-    witness = ignore_seats
-    witness_flips = ignore_flips
 
     def lead(self, scene: Scene, seat: Any, rival: Any, suspects: Indices, known: bool) -> float:
         return reading_lead(scene.seats, seat, rival)
@@ -35,8 +30,6 @@ class ByRecord(NamedTuple):
     is_dynamic: bool  # then values say nothing
     key: Words  # stands for the present weights
     decide: int  # takes a seat in the high half of its argument, and the rival in the low
-
-    reset = ignore_reset
 
     def redraw(self, stream: Stream) -> None:
         if self.is_dynamic:

@@ -13,7 +13,7 @@ from sim.mutations.choices import UniformSubset
 from sim.mutations.feed import new_feed
 from sim.mutations.independent import UniformRate
 from sim.native.bridge import Callbacks
-from sim.native.jit import Bits, scratch
+from sim.native.jit import Integers, scratch
 from sim.native.strings import unpack, width_of
 from sim.problems.packed import landscape_model
 from sim.selection.dynamic import BATCH, LARGEST_BATCH, ByOrder, ByWeights, weight_sampler
@@ -105,7 +105,7 @@ class SelectionModel:
 
         return ByRecord(terms, record, scratch(count), self.is_dynamic, key, callbacks.address(decide))
 
-    def _exact_difference(self, key: int) -> Callable[[Bits, Bits], Any]:
+    def _exact_difference(self, key: int) -> Callable[[Integers, Integers], Any]:
         """The total fitness of some strings, less that of others, under the weights that a key stands for."""
         problem, n = self.task.problem, self.task.n
         if not self.is_dynamic and not isinstance(problem, Linear):
@@ -121,7 +121,7 @@ class SelectionModel:
             ranks = np.random.default_rng(key).permutation(n).tolist()
             weight = lambda position: 1 << ranks[position]  # noqa: E731
 
-        def difference(own: Bits, other: Bits) -> Any:
+        def difference(own: Integers, other: Integers) -> Any:
             excess = (own - other).sum(axis=0)
             positions = np.flatnonzero(excess)
             return sum(
@@ -131,5 +131,5 @@ class SelectionModel:
         return difference
 
 
-def _total_fitness(problem: Any, strings: Bits) -> Any:
+def _total_fitness(problem: Any, strings: Integers) -> Any:
     return sum(problem.fitness(strings).tolist())

@@ -166,15 +166,11 @@ def test_a_generation_shares_its_weights_unless_each_comparison_has_its_own():
             shares = np.concatenate([2 * shares * (shares @ each.T) for each in wins])
         return shares @ strings.sum(axis=1)
 
-    def simulated(per):
-        problem = theory.DynamicBinVal(4, per)
-        return sim.trace("Tournament(0, 50_000)", problem, t, runs=40, seed=1).average.samples
-
-    shared, fresh = simulated("generation"), simulated("comparison")
-    for samples, exact in ((shared, mean_ones(wins)), (fresh, mean_ones([wins.mean(axis=0)]))):
-        assert stats.ttest_1samp(samples, exact.mean()).pvalue > ALPHA
-    assert shared.std() == pytest.approx(mean_ones(wins).std(), rel=0.4)
-    assert fresh.std() < mean_ones(wins).std() / 3
+    exact = {"generation": mean_ones(wins).mean(), "comparison": mean_ones([wins.mean(axis=0)]).mean()}
+    for per in exact:
+        history = sim.trace("Tournament(0, 20_000)", theory.DynamicBinVal(4, per), t, runs=200, seed=1)
+        for model, mean in exact.items():
+            assert (stats.ttest_1samp(history.average.samples, mean).pvalue > ALPHA) == (model == per)
 
 
 def test_normals_are_normal():
