@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from earuntime.commands import bound, check, exact, optimize, rates, simulate
+from earuntime.commands import bound, check, exact, optimize, rates, simulate, sweep, verify
 
 app = typer.Typer(
     help="""Exact runtimes of evolutionary algorithms, confirmed by fast simulation.
@@ -23,6 +23,8 @@ app.command()(check.check)
 app.command()(bound.bound)
 app.command()(rates.rates)
 app.command()(optimize.optimize)
+app.command()(verify.verify)
+app.command()(sweep.sweep)
 
 
 def run(arguments: list[str]) -> int:

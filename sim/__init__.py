@@ -1,7 +1,30 @@
 """Fast simulation of evolutionary algorithms, and its comparison with theory."""
 
+from sim import export
 from sim.comparison import Comparison, compare
+from sim.outside import Convention, RunsCheck, check_runs, read_runs
 from sim.results import FitnessSamples, Runs, Trace
 from sim.simulation import fixed_budget, run, trace
+from sim.sweeps import read_sweep, sweep
+from sim.verification import Report, Verdict, verify
 
-__all__ = ["Comparison", "FitnessSamples", "Runs", "Trace", "compare", "fixed_budget", "run", "trace"]
+__all__ = [
+    "Comparison",
+    "Convention",
+    "FitnessSamples",
+    "Report",
+    "Runs",
+    "RunsCheck",
+    "Trace",
+    "Verdict",
+    "check_runs",
+    "compare",
+    "export",
+    "fixed_budget",
+    "read_runs",
+    "read_sweep",
+    "run",
+    "sweep",
+    "trace",
+    "verify",
+]

@@ -1,0 +1,7 @@
+"""Check published theorems and your own claims. This is the one part of `sim` that calls the solvers."""
+
+from sim.verification.report import Report
+from sim.verification.results import Verdict
+from sim.verification.run import verify
+
+__all__ = ["Report", "Verdict", "verify"]

@@ -1,0 +1,82 @@
+"""What the checks share."""
+
+import math
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+import mpmath
+
+from sim.verification.claims.grid import Point, points
+from sim.verification.claims.subject import Settings, Subject
+from sim.verification.results import Finding
+from theory.descriptions.base import brief
+
+_TIERS = re.compile(r"\{([^|{}]*)\|([^|{}]*)\}")
+
+
+@dataclass(frozen=True)
+class Check(ABC):
+    """A claim about an algorithm on a problem, each as text, as a description, or as a function of the parameters.
+
+    In `over`, {a|b} is a in the default tier and b in the thorough one. `where` names further quantities, and `note`
+    says in words what they are. `clock` holds `start`, `target` and `unit`.
+    """
+
+    claim: str
+    algorithm: Any = None
+    problem: Any = None
+    over: Any = None
+    _: KW_ONLY
+    where: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
+    note: str = ""
+    clock: Mapping[str, Any] = field(default_factory=dict)
+
+    @abstractmethod
+    def run(self, settings: Settings) -> Finding: ...
+
+    @property
+    def is_statistical(self) -> bool:
+        """Whether it takes a share of the catalogue's false-alarm rate."""
+        return False
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.algorithm, self.problem, self.where, self.clock)
+
+    def _over(self, thorough: bool) -> Any:
+        return _TIERS.sub(lambda match: match[1 + thorough], self.over) if isinstance(self.over, str) else self.over
+
+    def points(self, settings: Settings) -> list[Point]:
+        return points(self._over(settings.thorough))
+
+    def text(self, thorough: bool = False) -> str:
+        text = self.claim
+        if self.algorithm is not None:
+            text += f" for {_label(self.algorithm)} on {_label(self.problem)}"
+        text += "".join(f", {name}={value}" for name, value in self.clock.items() if value is not None)
+        if isinstance(over := self._over(thorough), str) and over:
+            text += f", over {over}"
+        return f"{text} ({self.note})" if self.note else text
+
+
+def _label(description: Any) -> str:
+    if callable(description):
+        return (description.__doc__ or "a function of the parameters").splitlines()[0].rstrip(".")
+    return description if isinstance(description, str) else brief(description)
+
+
+def middle(ends: tuple[Any, Any]) -> Any:
+    return ends[0] if ends[0] == ends[1] or ends[1] == math.inf else (ends[0] + ends[1]) / 2
+
+
+def shown(number: Any, digits: int = 9) -> str:
+    return f"{float(number):.{digits}g}" if isinstance(plain(number), float) else str(mpmath.nstr(number, digits))
+
+
+def plain(number: Any) -> float | str:
+    """A float, or text for a number past their range."""
+    fits = number == 0 or abs(number) == math.inf or 1e-300 < abs(number) < 1e300
+    return float(number) if fits else str(mpmath.nstr(number, 11))

@@ -1,0 +1,149 @@
+"""An equality or an inequality at every point of a grid. A user's claim is one of these."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import mpmath
+
+from sim.verification.checks.base import Check, middle, plain, shown
+from sim.verification.claims.decision import Decision, computed, simulated
+from sim.verification.claims.grid import Point, point_text
+from sim.verification.claims.language import Relation, read_claim
+from sim.verification.claims.subject import Quantities, Settings
+from sim.verification.results import Curve, Finding, Plot, Verdict
+from theory import OutOfReach
+
+_VERDICTS = {
+    "fails": Verdict.REFUTED,
+    "undecided": Verdict.UNDECIDED,
+    "close": Verdict.CONSISTENT,
+    "holds": Verdict.CONFIRMED,
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Holds(Check):
+    """`simulate` is True to simulate every point, False never to, and None to do so where no solver reaches."""
+
+    simulate: bool | None = False
+    runs: int | None = None
+    budget: int | None = None
+
+    @property
+    def is_statistical(self) -> bool:
+        return self.simulate is not False
+
+    def run(self, settings: Settings) -> Finding:
+        relations, grid = read_claim(self.claim), self.points(settings)
+        at_each = replace(settings, alpha=settings.alpha / len(grid))
+        by_point = []
+        for done, point in enumerate(grid):
+            settings.progress(done, len(grid))
+            try:
+                by_point.append(self._decide(relations, point, at_each))
+            except (ValueError, OutOfReach) as error:
+                kind = OutOfReach if isinstance(error, OutOfReach) else ValueError
+                raise kind(f"at {point_text(point)}: {error}" if point else str(error)) from None
+        return self._finding(by_point, settings)
+
+    def _decide(self, relations: tuple[Relation, ...], point: Point, settings: Settings) -> list[Decision]:
+        at = Quantities(self.subject, point, *(side for each in relations for side in (each.left, each.right)))
+        if not self.simulate:
+            try:
+                return [computed(relation, at) for relation in relations]
+            except OutOfReach:
+                if self.simulate is False or _is_solved(at):
+                    raise
+        return simulated(relations, at, settings, self.runs, self.budget)
+
+    def _finding(self, by_point: list[list[Decision]], settings: Settings) -> Finding:
+        order = list(_VERDICTS)
+        worst = [min(decisions, key=lambda each: (order.index(each.status), each.slack)) for decisions in by_point]
+        failed, open_, close, held = ([each for each in worst if each.status == status] for status in order)
+        numbers: dict[str, Any] = {"points": len(worst), "failed": len(failed), "undecided": len(open_)}
+        sentences = []
+
+        def tell(name: str, opening: str, decision: Decision) -> None:
+            numbers[name] = _as_numbers(decision)
+            sentences.append(f"{opening}{self._described(decision)}.")
+
+        of_all = f"of {len(worst)} point{'s' * (len(worst) > 1)}"
+        if failed:
+            tell("counterexample", f"Fails at {len(failed)} {of_all}. First", failed[0])
+        if len(failed) > 1:
+            tell("last_counterexample", "Last", failed[-1])
+        if open_:
+            tell("first_undecided", f"Undecided at {len(open_)} {of_all}. First", open_[0])
+        if close:
+            loosest = max(each.uncertainty for each in close)
+            sentences.append(
+                f"Equal to within {shown(loosest, 2)} relative at {len(close)} {of_all}, "
+                "where exact arithmetic is out of reach."
+            )
+        if held and held[0].relation.sign == "==":
+            sentences.append(f"Exactly equal at {len(held)} {of_all}.")
+        elif held:
+            tell("tightest", f"Holds at {len(held)} {of_all}. Tightest", min(held, key=lambda each: each.slack))
+        means = ", ".join(Counter(each.means for decisions in by_point for each in decisions))
+        verdict = _VERDICTS[next(status for status in order if any(each.status == status for each in worst))]
+        return Finding(self.text(settings.thorough), means, verdict, " ".join(sentences), numbers, _plot(by_point))
+
+    def _described(self, decision: Decision) -> str:
+        text = f" at {point_text(decision.point)}" if decision.point else ""
+        if callable(self.algorithm):
+            text += f" ({Quantities(self.subject, decision.point).task})"
+        left, right = (_side(ends, decision.runs) for ends in (decision.left, decision.right))
+        text += f": {left} against {right}"
+        if decision.runs:
+            text += f", from {decision.runs} runs"
+        elif decision.status != "undecided" and decision.slack < 1e-6:
+            gap = "exactly equal" if decision.gap == (0, 0) else f"a difference of {shown(middle(decision.gap), 3)}"
+            text += f", {gap}"
+        elif 0 < abs(middle(decision.right)) < mpmath.inf and 0 < middle(decision.left) < mpmath.inf:
+            text += f", a ratio of {shown(middle(decision.left) / middle(decision.right), 6)}"
+        return f"{text}; {decision.hint}" if decision.hint else text
+
+
+def _is_solved(at: Quantities) -> bool:
+    """Then it is the claim's own formula that is out of reach, and runs would not help."""
+    try:
+        at.answers("floats")
+    except (OutOfReach, OverflowError):
+        return False
+    return True
+
+
+def _side(ends: tuple[Any, Any], runs: int) -> str:
+    low, high = (shown(end, 5) for end in ends)
+    return f"[{low}, {high}]" if runs and low != high else shown(middle(ends))
+
+
+def _as_numbers(decision: Decision) -> dict[str, Any]:
+    numbers: dict[str, Any] = {
+        "at": {name.name: int(value) if value.is_Integer else str(value) for name, value in decision.point.items()},
+        "relation": str(decision.relation),
+        "left": plain(middle(decision.left)),
+        "right": plain(middle(decision.right)),
+        "means": decision.means,
+    }
+    if decision.runs:
+        ends = {f"{side}_interval": list(map(plain, getattr(decision, side))) for side in ("left", "right")}
+        numbers |= {"runs": decision.runs, **ends}
+    return numbers
+
+
+def _plot(by_point: list[list[Decision]]) -> Plot | None:
+    """Every side against the first parameter."""
+    if len(by_point) < 2:
+        return None
+    curves: dict[tuple[str, bool], Curve] = {}
+    name = next(iter(by_point[0][0].point))
+    for decision in (each for decisions in by_point for each in decisions):
+        for side, ends in ((decision.relation.left, decision.left), (decision.relation.right, decision.right)):
+            is_simulated = bool(decision.runs) and ends[1] - ends[0] > 1e-6 * abs(ends[0])
+            curve = curves.setdefault((side, is_simulated), Curve("", [], [], is_simulated))
+            curve.x.append(float(decision.point[name]))
+            curve.y.append(float(middle(ends)))
+    named = [curve._replace(label=f"{side}{', simulated' * curve.is_simulated}") for (side, _), curve in curves.items()]
+    return Plot(name.name, "value", named)

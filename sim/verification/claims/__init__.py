@@ -1,0 +1,1 @@
+"""A claim about runtimes: reading it, and deciding it at each point of a grid."""

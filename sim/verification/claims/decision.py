@@ -1,0 +1,170 @@
+"""Decide a claim at one point: in floats where they suffice, then in high precision, exactly, or by simulation."""
+
+import contextlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+import sympy
+
+from sim.simulation import run
+from sim.verification.claims.estimates import chance_interval, mean_interval
+from sim.verification.claims.evaluation import Intervals, Values, exactly, intervals
+from sim.verification.claims.grid import Point, point_text
+from sim.verification.claims.language import Relation, name_of
+from sim.verification.claims.subject import DIGITS, Quantities, Settings
+from theory import OutOfReach
+
+Status: TypeAlias = Literal["holds", "close", "undecided", "fails"]
+"""`close`: an equality, or a bound that allows one, agrees as far as it can be computed."""
+
+WORKING_DIGITS = DIGITS + 40
+_LAST_DIGITS = 1000
+_MOST_OPERATIONS = 300
+# A simulated equality counts as tested once both sides are known this closely.
+_CLOSE = 0.05
+_STAGES = (100, 1000, 10_000, 100_000)
+_EVALUATIONS_PER_RUN, _EVALUATIONS_PER_POINT, _THOROUGH_FACTOR = 10**7, 10**8, 20
+_SIGNS_THAT_HOLD = {"<": (-1,), "<=": (-1, 0), "==": (0,), ">=": (0, 1), ">": (1,)}
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`left`, `right` and `gap`, their difference, are each a pair of ends."""
+
+    point: Point
+    relation: Relation
+    status: Status
+    means: str
+    left: tuple[Any, Any]
+    right: tuple[Any, Any]
+    gap: tuple[Any, Any]
+    runs: int = 0
+    hint: str = ""
+
+    @property
+    def scale(self) -> Any:
+        return max(abs(end) for end in (*self.left, *self.right))
+
+    @property
+    def slack(self) -> Any:
+        """The least distance between the sides, relative to the larger one."""
+        nearest = 0 if self.gap[0] <= 0 <= self.gap[1] else min(map(abs, self.gap))
+        if nearest == math.inf:
+            return 2
+        return nearest and nearest / max(abs(end) for end in (*self.left, *self.right) if abs(end) < math.inf)
+
+    @property
+    def uncertainty(self) -> Any:
+        """The largest distance that the sides may have, relative to the larger one."""
+        return max(map(abs, self.gap)) / self.scale if 0 < self.scale < math.inf else math.inf
+
+
+def _compare(numbers: Intervals, relation: Relation, at: Quantities, enclosed: Values, means: str) -> Decision:
+    sides = [numbers.of(side, at.values, enclosed) for side in (relation.left, relation.right)]
+    left, right = map(numbers.ends, sides)
+    possible = [left[0] < right[1], left[0] <= right[1] and right[0] <= left[1], left[1] > right[0]]
+    outcomes = {sign in _SIGNS_THAT_HOLD[relation.sign] for sign in (-1, 0, 1) if possible[sign + 1]}
+    status: Status = "undecided" if len(outcomes) != 1 else "holds" if outcomes.pop() else "fails"
+    gap = (0, 0) if possible == [False, True, False] else numbers.ends(sides[0] - sides[1])
+    return Decision(at.point, relation, status, means, left, right, gap)
+
+
+def is_zero(difference: sympy.Expr) -> bool:
+    """Whether sympy can show it. False proves nothing."""
+    if difference.is_Rational or sympy.count_ops(difference) > _MOST_OPERATIONS:
+        return bool(difference == 0)
+    # Powers with a symbolic exponent cancel only once they are split.
+    return bool(sympy.simplify(difference) == 0 or sympy.simplify(sympy.expand(difference)) == 0)
+
+
+def _exactly(relation: Relation, at: Quantities, so_far: Decision) -> Decision:
+    answers = {name: sympy.sympify(value) for name, value in at.answers("exact").items()}
+    left, right = (exactly(side, at.values | answers) for side in (relation.left, relation.right))
+    difference = sympy.S.Zero if left == right else left - right
+    if not difference.is_Rational:
+        numbers = intervals(_LAST_DIGITS)
+        enclosed = {name: numbers.of(value, {}, {}) for name, value in answers.items()}
+        decision = _compare(numbers, relation, at, enclosed, "high precision")
+        if decision.status != "undecided" or not is_zero(difference):
+            return decision
+        difference = sympy.S.Zero
+    numbers = intervals(WORKING_DIGITS)
+    status: Status = "holds" if int(sympy.sign(difference)) in _SIGNS_THAT_HOLD[relation.sign] else "fails"
+    ends = [numbers.ends(numbers.of(value, {}, {})) for value in (left, right, difference)]
+    return Decision(so_far.point, relation, status, "exact arithmetic", *ends)
+
+
+def computed(relation: Relation, at: Quantities) -> Decision:
+    """Raises OutOfReach if no solver reaches the point."""
+    numbers = intervals(WORKING_DIGITS)
+
+    def in_digits() -> Decision:
+        return _compare(numbers, relation, at, at.enclosures(numbers, "digits"), "high precision")
+
+    try:
+        means = "floats" if at.questions or not all(isinstance(x, int | sympy.Expr) for x in at.named.values()) else ""
+        decision = _compare(numbers, relation, at, at.enclosures(numbers, "floats"), means or "high precision")
+    except OverflowError:
+        decision = in_digits()
+    if decision.status == "undecided" and decision.means == "floats":
+        with contextlib.suppress(OutOfReach):
+            decision = in_digits()
+    if decision.status == "undecided":
+        with contextlib.suppress(OutOfReach):
+            decision = _exactly(relation, at, decision)
+    if decision.status != "undecided":
+        return decision
+    allows_a_tie = relation.sign == "==" or ("=" in relation.sign and decision.means != "floats")
+    if allows_a_tie and decision.uncertainty < 1e-6:
+        return replace(decision, status="close")
+    return replace(decision, hint="the sides are too close for the precision that is within reach")
+
+
+def simulated(
+    relations: tuple[Relation, ...], at: Quantities, settings: Settings, runs: int | None, budget: int | None
+) -> list[Decision]:
+    """Without `runs`, their number grows until the point is decided or the work limit is met."""
+    if unsupported := {"var", "std"} & set(map(name_of, at.questions)):
+        raise OutOfReach(
+            f"no solver reaches {min(unsupported)} for {at.task}, and simulation bounds only mean, sf, cdf and pmf"
+        )
+    effort = _THOROUGH_FACTOR if settings.thorough else 1
+    initial, per_generation = at.task.clock
+    evaluations_per_unit = at.task.evaluations[1] / per_generation
+    if budget is None:
+        budget = initial + max(round(effort * _EVALUATIONS_PER_RUN / evaluations_per_unit), 100 * per_generation)
+    stages = _STAGES if runs is None else (runs,)
+    alpha = settings.alpha / len(stages) / len(at.questions)
+    numbers = intervals(WORKING_DIGITS)
+    seed = settings.seed_for(point_text(at.point))
+
+    for count in stages:
+        sample = run(**at.arguments, runs=count, seed=seed, budget=budget, engine="step")
+        enclosed = at.enclosures(numbers, "floats", with_runtime=False)
+        for question in at.questions:
+            if question.is_Symbol:
+                enclosed[question] = numbers.between(*mean_interval(sample, alpha))
+            else:
+                ends = chance_interval(sample, name_of(question), at.time_in(question), alpha)
+                enclosed[question] = numbers.between(*ends)
+        decisions = [_compare(numbers, relation, at, enclosed, "simulation") for relation in relations]
+        statuses = {decision.status for decision in decisions}
+        is_too_long = 10 * sample.times.sum() * evaluations_per_unit > effort * _EVALUATIONS_PER_POINT
+        if "fails" in statuses or statuses == {"holds"} or is_too_long:
+            break
+    hint = f"{count} runs are too few; raise --runs"
+    if sample.cut_off:
+        hint = f"{sample.cut_off} of {count} runs were cut off at {budget:.3g} {sample.unit}; raise --budget"
+    return list(_after_simulation(decisions, count, hint))
+
+
+def _after_simulation(decisions: list[Decision], runs: int, hint: str) -> Iterator[Decision]:
+    for decision in decisions:
+        if decision.status != "undecided":
+            yield replace(decision, runs=runs)
+        elif decision.relation.sign == "==" and decision.uncertainty <= _CLOSE:
+            yield replace(decision, runs=runs, status="close")
+        else:
+            yield replace(decision, runs=runs, hint=hint)

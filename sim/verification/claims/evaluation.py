@@ -1,0 +1,164 @@
+"""Evaluate a side of a claim exactly, or in intervals that surely hold its value."""
+
+import functools
+import math
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import mpmath
+import sympy
+
+from sim.verification.claims.language import name_of
+from theory import OutOfReach
+
+Values: TypeAlias = Mapping[sympy.Expr, Any]
+Interval: TypeAlias = Any
+
+_MOST_BITS = 2_000_000
+_MOST_TERMS = 100_000
+_WHOLE_FUNCTIONS = {"harmonic": sympy.harmonic, "factorial": sympy.factorial, "binomial": sympy.binomial}
+
+
+class Undefined(ValueError):
+    """A formula has no real value."""
+
+
+def _indices(node: sympy.Sum, values: Values) -> range:
+    first, last = (exactly(bound, values) for bound in node.limits[0][1:])
+    if not (first.is_Integer and last.is_Integer):
+        raise Undefined(f"the limits of {node} are {first} and {last}, not whole numbers")
+    if last - first > _MOST_TERMS:
+        raise OutOfReach(f"a Sum may have {_MOST_TERMS} terms")
+    return range(int(first), int(last) + 1)
+
+
+def exactly(node: sympy.Expr, values: Values) -> sympy.Expr:
+    """The formula with the values put in. Raises OutOfReach where a number would get too long."""
+    if node in values:
+        return values[node]
+    if not node.args:
+        return node
+    if isinstance(node, sympy.Sum):
+        index = node.variables[0]
+        return sympy.Add(*(exactly(node.function, {**values, index: sympy.Integer(k)}) for k in _indices(node, values)))
+    if isinstance(node, sympy.Piecewise):
+        return exactly(_branch(node, values), values)
+    parts = [exactly(part, values) for part in node.args]
+    if node.is_Pow or isinstance(node, sympy.exp):
+        bits = max((max(abs(x.p), x.q).bit_length() for x in parts[0].atoms(sympy.Rational)), default=1)
+        if parts[-1].is_number and parts[-1].is_finite and abs(parts[-1]) * (bits if node.is_Pow else 1) > _MOST_BITS:
+            raise OutOfReach(f"the exact value of {node} is too long")
+    if function := _WHOLE_FUNCTIONS.get(name_of(node)):
+        if not all(part.is_Integer and part >= 0 for part in parts):
+            raise Undefined(f"{node} needs whole numbers of at least 0")
+        if (min(parts) if function is sympy.binomial else parts[0]) > 20_000:
+            raise OutOfReach(f"the exact value of {node} is too long")
+        return function(*parts)
+    result = node.func(*parts)
+    if result.has(sympy.zoo, sympy.nan, sympy.I):
+        raise Undefined(f"{node} is undefined")
+    return result
+
+
+def _branch(node: sympy.Piecewise, values: Values) -> sympy.Expr:
+    for formula, condition in node.args:
+        holds = exactly(condition, values)
+        if holds.free_symbols:
+            raise ValueError(f"a condition may hold only parameters, unlike {condition}")
+        if holds:
+            return formula
+    raise Undefined(f"no case of {node} applies")
+
+
+class Intervals:
+    """Interval arithmetic at one precision, in a context of its own, so mpmath's settings stay as they are."""
+
+    def __init__(self, digits: int) -> None:
+        self.iv, self.mp = mpmath.ctx_iv.MPIntervalContext(), mpmath.mp.clone()
+        self.iv.dps = self.mp.dps = digits
+
+    def between(self, low: Any, high: Any) -> Interval:
+        return self.iv.mpf([low, high])
+
+    def around(self, value: Any, digits: int) -> Interval:
+        """For a number that is right to this many digits."""
+        value = self.mp.mpf(value)
+        radius = 0 if self.mp.isinf(value) else abs(value) * self.mp.mpf(10) ** -digits
+        return self.between(value - radius, value + radius)
+
+    def ends(self, interval: Interval) -> tuple[Any, Any]:
+        low, high = interval._mpi_
+        return self.mp.make_mpf(low), self.mp.make_mpf(high)
+
+    def of(self, node: sympy.Expr, values: Values, enclosed: Values) -> Interval:
+        """`values` are exact, and `enclosed` holds intervals."""
+        iv = self.iv
+        if node.is_Rational:
+            return iv.mpf(node.p) / node.q
+        if node in enclosed:
+            return enclosed[node]
+        if node in values:
+            return self.of(values[node], {}, {})
+        if not node.args:
+            return iv.mpf({sympy.E: iv.e, sympy.pi: iv.pi, sympy.oo: math.inf}[node])
+        if isinstance(node, sympy.Sum):
+            points = ({**values, node.variables[0]: sympy.Integer(k)} for k in _indices(node, values))
+            return sum((self.of(node.function, point, enclosed) for point in points), iv.mpf(0))
+        if isinstance(node, sympy.Piecewise):
+            return self.of(_branch(node, values), values, enclosed)
+        if name_of(node) == "harmonic" and (k := exactly(node.args[0], values)).is_Integer and k > 1:
+            return self.around(self.mp.harmonic(int(k)), self.mp.dps - 3)
+        is_step = isinstance(node, sympy.floor | sympy.ceiling)
+        if name_of(node) in _WHOLE_FUNCTIONS or (is_step and not node.has(*enclosed)):
+            whole = exactly(node, values)
+            if not whole.is_Rational:
+                raise OutOfReach(f"{node} is too near a step to be evaluated")
+            return self.of(whole, {}, {})
+        return self._apply(node, [self.of(part, values, enclosed) for part in node.args])
+
+    def _apply(self, node: sympy.Expr, parts: list[Interval]) -> Interval:
+        if node.is_Add:
+            return sum(parts[1:], parts[0])
+        if node.is_Mul:
+            return math.prod(parts[1:], start=parts[0])
+        if node.is_Pow:
+            return self._power(node, *parts)
+        if isinstance(node, sympy.exp):
+            return self._exp(node, parts[0])
+        if isinstance(node, sympy.log):
+            return self._log(node, parts[0])
+        lows, highs = zip(*map(self.ends, parts), strict=True)
+        if isinstance(node, sympy.Min | sympy.Max):
+            pick = min if isinstance(node, sympy.Min) else max
+            return self.between(pick(lows), pick(highs))
+        if isinstance(node, sympy.floor | sympy.ceiling):
+            step = self.mp.floor if isinstance(node, sympy.floor) else self.mp.ceil
+            return self.between(step(lows[0]), step(highs[0]))
+        if isinstance(node, sympy.Abs):
+            return abs(parts[0])
+        raise OutOfReach(f"{node} cannot be evaluated in intervals")
+
+    def _log(self, node: sympy.Expr, argument: Interval) -> Interval:
+        low, high = self.ends(argument)
+        if high <= 0:
+            raise Undefined(f"{node} is undefined")
+        return self.iv.log(self.between(max(low, 0), high))
+
+    def _exp(self, node: sympy.Expr, argument: Interval) -> Interval:
+        if any(1e100 < abs(end) < math.inf for end in self.ends(argument)):
+            raise OutOfReach(f"{node} is too large or too small to be evaluated")
+        return self.iv.exp(argument)
+
+    def _power(self, node: sympy.Expr, base: Interval, exponent: Interval) -> Interval:
+        least, most = self.ends(exponent)
+        if self.ends(base) == (0, 0):
+            if most < 0:
+                raise Undefined(f"{node} is undefined")
+            if least > 0:
+                return base
+        if least == most and self.mp.isint(least) and abs(least) < 1e18:
+            return base ** int(least)
+        return self._exp(node, exponent * self._log(node, base))
+
+
+intervals = functools.cache(Intervals)

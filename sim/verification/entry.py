@@ -1,0 +1,76 @@
+"""An entry of the catalogue, and how its verdict follows from its checks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+
+from sim.verification.checks import Check, Growth, Identity
+from sim.verification.claims.subject import Settings
+from sim.verification.results import Finding, NumberTable, Outcome, Verdict
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One statement of a paper. `statement` and `remark` hold $LaTeX$.
+
+    `proof` holds identities that together are the whole statement. `printed` holds checks of the statement as
+    printed that are expected to fail; then `remark` gives the corrected form, and `checks` test it. An entry without
+    any check has no finite test, and `remark` says why.
+    """
+
+    id: str
+    source: str
+    title: str
+    statement: str
+    checks: Sequence[Check] = ()
+    _: KW_ONLY
+    proof: Sequence[Identity] = ()
+    printed: Sequence[Check] = ()
+    remark: str = ""
+    tables: Sequence[Callable[[], NumberTable]] = ()
+    also: Sequence[str] = ()
+    """The ids of other statements about the same fact."""
+
+    def __post_init__(self) -> None:
+        if (self.printed or not self.all_checks) and not self.remark:
+            raise ValueError(f"{self.id} needs a remark: its corrected form, or why it has no test")
+        if self.printed and not self.checks:
+            raise ValueError(f"{self.id} needs a check of its corrected form")
+
+    @property
+    def all_checks(self) -> tuple[Check, ...]:
+        return (*self.printed, *self.proof, *self.checks)
+
+    def finding(self, place: int, settings: Settings) -> Finding:
+        """The result of one of `all_checks`. Its runs do not depend on what else is selected."""
+        check = self.all_checks[place]
+        try:
+            finding = check.run(replace(settings, seed=settings.seed_for(f"{self.id} {place}")))
+        except Exception as error:  # One broken check must not hide the other verdicts.
+            evidence = f"The check raised {type(error).__name__}: {error}"
+            finding = Finding(check.text(settings.thorough), "none", Verdict.UNDECIDED, evidence)
+        return replace(finding, as_printed=place < len(self.printed))
+
+    def verdict(self, findings: Sequence[Finding]) -> Verdict:
+        if surprises := [finding for finding in findings if not finding.is_expected]:
+            return Verdict.REFUTED if any(each.verdict is Verdict.REFUTED for each in surprises) else Verdict.UNDECIDED
+        if not findings:
+            return Verdict.UNTESTABLE
+        if self.printed:
+            return Verdict.FAILS_AS_PRINTED
+        if self.proof and all(finding.verdict is Verdict.PROVED for finding in findings[: len(self.proof)]):
+            return Verdict.PROVED
+        return Verdict.CONSISTENT if any(isinstance(check, Growth) for check in self.checks) else Verdict.CONFIRMED
+
+    def run(self, settings: Settings) -> Outcome:
+        findings = tuple(self.finding(place, settings) for place in range(len(self.all_checks)))
+        is_expected = all(finding.is_expected for finding in findings)
+        tables = tuple(table() for table in self.tables)
+        texts = (self.id, self.source, self.title, self.statement, self.remark)
+        return Outcome(*texts, self.verdict(findings), is_expected, findings, tables)
+
+
+@dataclass(frozen=True)
+class Paper:
+    reference: str
+    notation: str
+    entries: Sequence[Entry]

@@ -1,0 +1,35 @@
+"""The catalogue as Markdown. `python -m sim.verification.output.manual > docs/theorems.md` rewrites that page."""
+
+from collections.abc import Iterator
+
+from sim.verification.catalogue import PAPERS
+
+_OPENING = """\
+# The theorem catalogue
+
+This page is generated from the catalogue by `python -m sim.verification.output.manual`. It lists the statements, in
+our own words, and their checks. The verdicts are not stored: [`earuntime verify`](verifying.md) computes them."""
+
+
+def _paragraphs() -> Iterator[str]:
+    yield _OPENING
+    for paper in PAPERS:
+        yield from (f"## {paper.reference}", paper.notation)
+        for entry in paper.entries:
+            yield f"### {entry.source}: {entry.title}"
+            yield f"{', '.join(f'`{name}`' for name in (entry.id, *entry.also))}. {entry.statement}"
+            if entry.remark:
+                yield (
+                    "**Correction.** " if entry.printed else "" if entry.all_checks else "**No test.** "
+                ) + entry.remark
+            roles = (("Expected to fail: ", entry.printed), ("Proof: ", entry.proof), ("", entry.checks))
+            if lines := [f"- {role}`{check.text()}`" for role, checks in roles for check in checks]:
+                yield "\n".join(lines)
+
+
+def manual() -> str:
+    return "\n\n".join(_paragraphs())
+
+
+if __name__ == "__main__":
+    print(manual())

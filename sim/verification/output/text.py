@@ -1,0 +1,64 @@
+"""A report for the terminal."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sim.verification.report import Report
+from sim.verification.results import Finding, Outcome, Verdict
+
+_WIDTH = 120
+# Up to this many entries are shown with all their checks.
+_FEW = 5
+
+
+def cell(value: Any) -> str:
+    return f"{value:.9g}" if isinstance(value, float) else str(value)
+
+
+def aligned(rows: Sequence[Sequence[Any]]) -> list[str]:
+    texts = [list(map(cell, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in texts]
+
+
+def label(finding: Finding) -> str:
+    return ("as printed, " if finding.as_printed else "") + finding.verdict
+
+
+def _wrapped(text: str, indent: int) -> str:
+    margin = " " * indent
+    return textwrap.fill(text, _WIDTH, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
+
+
+def _details(outcome: Outcome, in_full: bool) -> Iterator[str]:
+    for finding in outcome.findings:
+        if in_full or finding.as_printed or not finding.is_expected:
+            yield _wrapped(f"{label(finding)} ({finding.means}): {finding.claim}", 2)
+            yield _wrapped(finding.evidence, 6)
+    if outcome.remark and (in_full or outcome.verdict in (Verdict.FAILS_AS_PRINTED, Verdict.UNTESTABLE)):
+        yield _wrapped(outcome.remark.replace("$", ""), 2)
+
+
+def as_text(report: Report) -> str:
+    if report.is_claim:
+        (finding,) = report.entries[0].findings
+        fields = [("verdict", finding.verdict), ("method", finding.means), ("evidence", "")]
+        *head, last = (f"  {name:10}{value}" for name, value in fields)
+        evidence = ("\n" + " " * len(last)).join(finding.evidence.replace(". ", ".\n").splitlines())
+        return "\n".join([finding.claim, *head, last + evidence, report.summary()])
+
+    rows = [("id", "verdict", "statement", "checks")]
+    for outcome in report:
+        verdict = outcome.verdict if outcome.is_expected else f"{outcome.verdict.upper()} (unexpected)"
+        means = dict.fromkeys(part for finding in outcome.findings for part in finding.means.split(", "))
+        rows.append((outcome.id, verdict, outcome.title, ", ".join(sorted(part.split()[0] for part in means))))
+    lines = aligned(rows)
+    for outcome in report:
+        if len(report) <= _FEW or not outcome.is_expected:
+            lines += ["", f"{outcome.id}: {outcome.source}", _wrapped(outcome.statement.replace("$", ""), 2)]
+            lines += _details(outcome, in_full=len(report) <= _FEW)
+        for table in outcome.tables:
+            lines += ["", table.title, *(f"  {line}" for line in aligned([table.columns, *table.rows]))]
+    more = ["Name an id to see its evidence, or write all of it to a page with --report."] * (len(report) > _FEW)
+    return "\n".join([*lines, "", report.summary(), *more])

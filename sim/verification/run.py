@@ -1,0 +1,135 @@
+"""`verify`: choose what to check, share out the false-alarm rate, and run it."""
+
+import difflib
+import fnmatch
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from sim.verification.report import Report
+from sim.verification.results import Outcome
+from theory.formulas import Formula, as_integer, formula_text
+
+if TYPE_CHECKING:
+    from sim.verification.entry import Entry
+
+FALSE_ALARM_RATE = 0.001
+
+
+def verify(
+    *what: Any,
+    claim: Any = None,
+    over: Any = None,
+    thorough: bool = False,
+    seed: int | None = None,
+    runs: int | None = None,
+    budget: int | None = None,
+    start: Any = None,
+    target: Formula | None = None,
+    unit: str | None = None,
+) -> Report:
+    """Check the catalogue's entries that match some ids or patterns, or all of them, or a claim of your own.
+
+    A claim compares formulas in `mean`, `var`, `std`, `sf(t)`, `cdf(t)` and `pmf(t)` for an algorithm and a problem,
+    at every point of `over`: a dict of values, or text such as "n=1..100; c=1/2,1". Where no solver reaches, it is
+    simulated, with `runs` and `budget` chosen as needed. Without `over`, an equality is tried as a symbolic identity.
+    All true statements of one call pass with probability at least 99.9%.
+
+    >>> print(verify("dkk-lemma-11", seed=1).verdict)
+    proved symbolically
+    >>> report = verify("EA()", "OneMax(n)", claim="mean <= e*n*log(n)", over={"n": range(1, 50)})
+    >>> print(report.verdict, report.counterexample["at"], report.tightest["at"])
+    refuted {'n': 1} {'n': 2}
+    """
+    from sim.verification.claims.subject import Settings
+    from sim.verification.output.progress import progress_of
+
+    seed = secrets.randbits(32) if seed is None else as_integer(seed, "seed", 0)
+    clock = {
+        name: value for name, value in {"start": start, "target": target, "unit": unit}.items() if value is not None
+    }
+    if claim is not None:
+        with progress_of("points") as show:
+            settings = Settings(seed, FALSE_ALARM_RATE, thorough, lambda done, total: show("claim", done, total))
+            return Report(
+                (_own_claim(what, claim, over, clock, runs, budget, settings),), seed, settings.alpha, thorough
+            )
+    if given := [
+        *clock,
+        *(name for name, x in {"over": over, "runs": runs, "budget": budget}.items() if x is not None),
+    ]:
+        raise ValueError(f"{given[0]} applies only to a claim of your own; give one, such as 'mean <= n**2'")
+
+    entries, outcomes = select(what), []
+    with progress_of("entries") as show:
+        for done, entry in enumerate(entries):
+            show(entry.id, done, len(entries))
+            outcomes.append(entry.run(Settings(seed, alpha_of_one_check(), thorough)))
+    return Report(tuple(outcomes), seed, FALSE_ALARM_RATE, thorough)
+
+
+def alpha_of_one_check() -> float:
+    """An equal share for each statistical check of the whole catalogue, whatever is selected."""
+    return FALSE_ALARM_RATE / sum(check.is_statistical for entry in select(()) for check in entry.all_checks)
+
+
+def select(patterns: Sequence[Any]) -> list["Entry"]:
+    """The entries with one of these ids. A pattern may hold * and ?, or be whole words of an id, such as "bias"."""
+    from sim.verification.catalogue import ENTRIES
+
+    by_id = {name: entry for entry in ENTRIES for name in (entry.id, *entry.also)}
+    chosen: set[str] = set()
+    for pattern in (each for item in patterns for each in (item if isinstance(item, list | tuple) else [item])):
+        if not isinstance(pattern, str) or "(" in pattern:
+            raise ValueError(f"{pattern} is no id; an algorithm and a problem need a claim, such as 'mean <= n**2'")
+        words = "-".join(pattern.lower().split())
+        # Theorem 30 has the parts 30a and 30b.
+        globs = [words] if set(words) & set("*?[") else [f"*-{words}-*", f"*-{words}[ab]-*"]
+        names = [name for name in by_id if any(fnmatch.fnmatchcase(x, g) for g in globs for x in (name, f"-{name}-"))]
+        if not names:
+            close = difflib.get_close_matches(words, by_id, n=1)
+            hint = f"did you mean {close[0]}?" if close else "earuntime verify --list shows the ids"
+            raise ValueError(f"no entry matches {pattern!r}; {hint}")
+        chosen |= {by_id[name].id for name in ([words] if words in by_id else names)}
+    return [entry for entry in ENTRIES if entry.id in chosen or not patterns]
+
+
+def _own_claim(
+    pair: Sequence[Any], claim: Any, over: Any, clock: Mapping[str, Any], runs: Any, budget: Any, settings: Any
+) -> Outcome:
+    from sim.verification.checks import Holds, Identity
+    from sim.verification.claims.grid import filled
+    from sim.verification.claims.language import questions_in, read_claim
+    from theory.descriptions import Task
+    from theory.symbols import f, i, n
+
+    if len(pair) != 2:
+        raise ValueError("a claim needs an algorithm and a problem, such as 'EA()' 'OneMax(n)'")
+    if isinstance(claim, sympy.Rel):
+        claim = f"{formula_text(claim.lhs)} {claim.rel_op} {formula_text(claim.rhs)}"
+    if not isinstance(claim, str):
+        raise TypeError(f"claim must be text such as 'mean <= n**2', not {claim!r}")
+    relations = read_claim(claim)
+    if not all(questions_in(relation.left, relation.right) for relation in relations):
+        raise ValueError("each comparison in a claim must hold one of mean, var, std, sf(t), cdf(t) and pmf(t)")
+    if isinstance(over, list | tuple):
+        over = "; ".join(map(str, over))
+    runs, budget = (None if x is None else as_integer(x, name, 1) for name, x in (("runs", runs), ("budget", budget)))
+
+    is_symbolic = False
+    if not over:
+        algorithm, problem = (filled(part, {}) for part in pair)
+        task = Task.create(algorithm, problem, classic_only=False)
+        is_symbolic = isinstance(task.n, sympy.Expr) or bool(
+            (algorithm.free_symbols | problem.free_symbols) - {n, i, f}
+        )
+    if is_symbolic:
+        finding = Identity(claim, pair[0], pair[1], clock=clock).run(settings)
+    else:
+        finding = Holds(claim, pair[0], pair[1], over, clock=clock, simulate=None, runs=runs, budget=budget).run(
+            settings
+        )
+    statement = " and ".join(f"${relation.latex()}$" for relation in relations)
+    return Outcome("claim", "", "Your claim", statement, "", finding.verdict, finding.verdict.is_positive, (finding,))
