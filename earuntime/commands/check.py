@@ -9,6 +9,7 @@ from earuntime.commands.simulate import describe, readable
 
 if TYPE_CHECKING:
     from theory import Runtime
+    from theory.descriptions import Task
 
 # About ten hours of the step engine on one core.
 MOST_EVALUATIONS = 1e13
@@ -92,4 +93,18 @@ def _evaluations_per_run(runtime: "Runtime", mean: Any, budget: int | None) -> f
     if mean == math.inf and budget is None and not isinstance(task.n, LengthDistribution):
         return DEFAULT_EVALUATIONS / 1000
     time = float(mean if budget is None else min(mean, budget))
-    return float(1 + time * task.evaluations[1] / task.clock[1])
+    return float(1 + time * task.evaluations[1] / task.clock[1] * _share_that_flips(task))
+
+
+def _share_that_flips(task: "Task") -> float:
+    """At most this share of the offspring costs work: the simulator passes over copies of the parent."""
+    from theory import BitFlip, OneBit
+    from theory.arithmetic import FLOATS
+    from theory.descriptions import rate_values
+
+    if not task.is_classic or not isinstance(task.n, int) or task.n > 10**7:
+        return 1.0
+    mutation = task.mutation
+    if not isinstance(mutation, BitFlip | OneBit) or mutation.needs_whole_string or "f" in mutation.variables:
+        return 1.0
+    return min(1.0, float(rate_values(mutation.rate, FLOATS, n=task.n, i=task.positions).sum()))

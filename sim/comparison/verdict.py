@@ -55,12 +55,13 @@ def compare(runs: Any, runtime: Any, *, alpha: float = 0.001) -> Comparison:
     if not 0 < alpha < 1:
         raise ValueError(f"alpha must lie strictly between 0 and 1, not {alpha}")
     is_runtime = hasattr(runtime, "sf")
+    runtime = runtime.floats() if hasattr(runtime, "floats") else runtime
     runs = _as_runs(runs, getattr(runtime, "unit", None))
     mean, std = _moments(runtime) if is_runtime else (_as_mean(runtime), None)
     times, finished = runs.times, runs.finished
 
     p_values, z = {}, 0.0
-    if mean < math.inf and runs.endless:
+    if runs.endless and (mean < math.inf or (is_runtime and _overflows(runtime))):
         p_values["mean"], z = 0.0, math.inf
     elif mean < math.inf:
         if std is not None and std < math.inf:
@@ -105,11 +106,21 @@ def _as_runs(runs: Any, unit: str | None) -> Runs:
 def _as_mean(value: Any) -> float:
     try:
         mean = float(value)
+    except OverflowError:
+        raise ValueError("the mean runtime is past the range of floats; pass the runtime itself") from None
     except (TypeError, ValueError):
         raise TypeError(f"compare needs a runtime at one length, or one number, not {value!r}") from None
     if not mean >= 0:
         raise ValueError(f"the mean runtime must be at least 0, not {mean}")
     return mean
+
+
+def _overflows(runtime: Any) -> bool:
+    try:
+        runtime.mean()
+    except OverflowError:
+        return True
+    return False
 
 
 def _moments(runtime: Any) -> tuple[float, float | None]:

@@ -70,6 +70,9 @@ def _bit_flip(mutation: BitFlip, task: Task) -> MutationModel:
 
     def tabulate(f: Any) -> Tables:
         hazards = hazard(*_rates(mutation.rate, task, f))
+        top = hazards.max(axis=1)
+        if mutation.zero == "resample" and ((top > 0) & (top < 1e-280)).any():
+            raise OutOfReach("to resample, a simulation needs a rate of at least 1e-280 at some position")
         return position_tables(hazards) if by_position else (scale_of(hazards[:, 0]),)
 
     def sampler(tables: Tables, _: Callbacks) -> Any:

@@ -1,5 +1,7 @@
 """Ask a question in the cheapest arithmetic that can vouch for its answer."""
 
+import math
+import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -19,8 +21,9 @@ Question: TypeAlias = Callable[[Arithmetic], Any]
 _FLOAT_DIGITS = 15
 
 
-def in_balls(question: Question, digits: int) -> Any:
-    as_balls = np.frompyfunc(arb, 1, 1)
+def in_balls(question: Question, digits: int, root: bool = False) -> Any:
+    """Balls with the given digits. With `root`, of the square root of the answer."""
+    as_balls = np.frompyfunc(lambda x: arb(x).sqrt() if root and x != math.inf else arb(x), 1, 1)
     try:
         return to_digits(lambda: as_balls(question(BALLS)), digits)
     except Imprecise as error:
@@ -32,18 +35,20 @@ def in_balls(question: Question, digits: int) -> Any:
         return to_digits(lambda: as_balls(fractions), digits)
 
 
-def in_floats(question: Question) -> Any:
+def in_floats(question: Question, root: bool = False, may_underflow: bool = True) -> Any:
+    """Floats, by way of balls if need be. An answer past their range raises `OverflowError`."""
     try:
         with np.errstate(all="ignore"):
             answer = np.array(question(FLOATS), float)
+        answer = np.sqrt(answer) if root else answer
     except Imprecise as reason:
         try:
-            balls = np.array(in_balls(question, _FLOAT_DIGITS), object)
+            balls = np.array(in_balls(question, _FLOAT_DIGITS, root), object)
         except OutOfReach as error:
             raise OutOfReach(f"{reason}, and in high precision {error}") from None
         answer = balls.astype(float)
-        for ball in balls[np.isinf(answer)]:
-            if ball.is_finite():
+        for ball in balls[np.isinf(answer) | (abs(answer) < (0 if may_underflow else sys.float_info.min))]:
+            if ball.is_finite() and not ball.is_zero():
                 shown = mpmath.nstr(to_mpf(ball, 12), 12)
                 raise OverflowError(f"the answer, {shown}, is past the range of floats; ask for digits(15)") from None
     return answer if answer.ndim else float(answer)

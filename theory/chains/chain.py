@@ -65,6 +65,8 @@ class Chain:
     def moment(self, variance: bool) -> Scalar:
         """The mean or the variance of the time to the goal."""
         arithmetic = self.arithmetic
+        if len(self) == 1 or (not self.starts_anywhere and arithmetic.is_zero(self.start[1:]).all()):
+            return arithmetic.number(0)
         sweep = _Sweep(self, squares=variance)
         for level in self.levels:
             sweep.solve(level)
@@ -80,6 +82,9 @@ class Chain:
             result, error = second - mean**2, 8 * self.cut * sweep.squares.max() if self.cut else 0
             if arithmetic is FLOATS:
                 error += 1e-15 * second
+        if arithmetic is FLOATS:
+            # The chances of the starts may have underflowed.
+            error += TINY * len(self) * (sweep.squares if variance else sweep.times).max()
         return arithmetic.within(result, error)
 
 

@@ -149,7 +149,7 @@ class KBits(Mutation):
         wrong = (abs(values - counts) > 1e-14 * counts) | (counts < 0) | (counts > n)
         if wrong.any():
             where = f" at f = {np.asarray(f)[wrong][0]}" if "f" in self.variables else ""
-            raise ValueError(f"k must be a whole number in 0..{n}, but {brief(self.k)} is {values[wrong][0]:g}{where}")
+            raise ValueError(f"k must be a whole number in 0..{n}, but {brief(self)} gives {values[wrong][0]:g}{where}")
         return np.asarray(counts)
 
 

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from typing import Any, Self
 
@@ -220,7 +220,11 @@ class Function(Problem):
         def exact(value: Any) -> Fraction:
             return as_fraction(int(value) if isinstance(value, bool | np.bool_) else value, "the function's value")
 
-        return exact_array([exact(self.callable(np.array(bits, np.int64))) for bits in strings])
+        values = [self.callable(np.array(bits, np.int64)) for bits in strings]
+        for value in values:
+            if not isinstance(value, Hashable):
+                raise TypeError(f"the function must return one real number, not {value!r}")
+        return exact_array(list(map(exact, values)))
 
     @functools.cached_property
     def best_fitness(self) -> Any:

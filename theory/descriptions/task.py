@@ -15,7 +15,7 @@ from theory.descriptions.base import brief
 from theory.descriptions.holes import refuse_holes
 from theory.descriptions.mutations import Masks, Mutation
 from theory.descriptions.parsing import parse
-from theory.descriptions.problems import Hidden, Problem, as_bits
+from theory.descriptions.problems import Function, Hidden, Problem, Unitation, as_bits
 from theory.descriptions.uncertainty import DynamicProblem, Noise, Noisy, unwrap
 from theory.errors import OutOfReach
 from theory.formulas import Formula, as_formula, as_fraction, constant
@@ -149,7 +149,9 @@ class Task:
         else:
             target = constant(self.target, EXPRESSIONS, n=self.n)
             # Fitness values are fractions, so a close fraction stands for an irrational target.
-            goal = as_fraction(target if target.is_Rational else target.evalf(60), "target")
+            # The user's own values are floats where they are irrational, and sqrt(3) must meet its float.
+            digits = 15 if isinstance(self.problem, Function | Unitation) else 60
+            goal = as_fraction(target if target.is_Rational else target.evalf(digits), "target")
             if goal > self.problem.best_fitness:
                 raise ValueError(f"target must be at most the best fitness, {self.problem.best_fitness}, not {target}")
         return int(goal) if goal.denominator == 1 else goal

@@ -8,7 +8,7 @@ import threading
 
 import numpy as np
 
-from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
+from theory.arithmetic import FLOATS, Array, Scalar
 from theory.chains import Chain
 from theory.chains.elimination import can_reach, eliminate
 from theory.distributions.law import Kind, Law
@@ -17,13 +17,9 @@ from theory.errors import Imprecise, check_limit
 _STEPS_SIDE_BY_SIDE = 2**12
 
 
-def most_states(arithmetic: Arithmetic) -> float:
-    return arithmetic.limit(4100, 260, 260)
-
-
 class ChainLaw(Law):
     def __init__(self, chain: Chain) -> None:
-        check_limit("states for a whole distribution", len(chain), most_states(chain.arithmetic))
+        check_limit("states for a whole distribution", len(chain), chain.arithmetic.limit(4100, 260, 260))
         self.chain, self.arithmetic = chain, chain.arithmetic
         self._squares = [chain.matrix()]
         self._lock = threading.Lock()
@@ -42,7 +38,7 @@ class ChainLaw(Law):
 
     def expectations(self, times: Array, columns: Array) -> Array:
         """Row k holds the expectation at time times[k] of each column, a function of the state."""
-        self._check_reach(int(times.max(initial=0)))
+        self.check_reach(int(times.max(initial=0)))
         # Low bits of t act on the columns and high bits on the start, so a long range of times is cheap.
         low_bits = max(0, int(math.log2(max(len(times), 1) / columns.shape[1]) / 2))
         lows, low_index = np.unique((times % 2**low_bits).astype(np.int64), return_inverse=True)
@@ -57,7 +53,7 @@ class ChainLaw(Law):
             result[asked] = table[high_index[asked] - first, low_index[asked]]
         return result
 
-    def _check_reach(self, longest: int) -> None:
+    def check_reach(self, longest: int) -> None:
         states = len(self.chain)
         if self.arithmetic.is_exact:
             check_limit(f"t for exact chances on {states} states", longest, max(20, 1e6 // states**2))

@@ -26,15 +26,18 @@ _NODES = (
 
 
 def simplest_fraction(value: float) -> Fraction:
-    """The fraction with the fewest digits that rounds to `value`, written as a ratio or as a decimal.
+    """The fraction with the fewest digits that rounds to `value`, as a ratio, a decimal or a multiple of a power of 2.
 
     >>> simplest_fraction(1 / 3), simplest_fraction(1e-18)
     (Fraction(1, 3), Fraction(1, 1000000000000000000))
     """
     decimal = Decimal(repr(float(value)))
     digits = len(decimal.normalize().as_tuple().digits)
+    numerator = abs(float(value).as_integer_ratio()[0])
+    binary_digits = len(str(numerator // (numerator & -numerator or 1))) + 1
+    written, digits = (Fraction(value), binary_digits) if binary_digits < digits else (Fraction(decimal), digits)
     if digits <= 4 or value == int(value):
-        return Fraction(decimal)
+        return written
     size = abs(value)
     low, high = ((Fraction(size) + Fraction(math.nextafter(size, end))) / 2 for end in (0, math.inf))
     # The continued fractions of the two ends agree up to the simplest fraction between them.
@@ -50,7 +53,7 @@ def simplest_fraction(value: float) -> Fraction:
             break
         a, b, c, d = d, c - whole * d, b, a - whole * b
     if sum(len(str(part).rstrip("0")) for part in (top, bottom)) > digits + 1:
-        return Fraction(decimal)
+        return written
     return Fraction(top if value > 0 else -top, bottom)
 
 

@@ -29,7 +29,7 @@ def evaluate(formula: sympy.Expr, arithmetic: Arithmetic, *, n: Any = None, i: A
     shape = np.broadcast_shapes(*(values.shape for values in given.values()))
     free = formula.free_symbols
     if not arithmetic.is_exact and (unset := sorted(map(str, free - given.keys()))):
-        raise ValueError(f"{formula} holds the free symbol {unset[0]}; give it a value, or ask for exact()")
+        raise ValueError(f"{formula} holds the free symbol {unset[0]}; give it a value, or ask for exact() or --exact")
     if 0 in shape:
         return arithmetic.full(shape, 0)
     used = {symbol: values for symbol, values in given.items() if symbol in free}

@@ -118,6 +118,9 @@ class Drift(Result):
     def __repr__(self) -> str:
         return f"<drift of {self.task}: for each iteration, by {self.method}>"
 
+    def _simulation(self) -> str:
+        return "a potential in f, where the chain needs no strings"
+
     def _potentials(self, arithmetic: Arithmetic, chain: Chain) -> Array:
         if isinstance(self._potential, Function):
             values = arithmetic.array(self._potential.fitness(all_strings(self.task.n)[chain.labels[1:]]))

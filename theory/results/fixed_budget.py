@@ -13,6 +13,8 @@ from theory.formulas import as_integer
 from theory.results.result import RandomResult
 from theory.solvers.choose import choose
 
+_LARGEST_POWER = 1e100
+
 
 def fixed_budget(algorithm: Any, problem: Any, t: Any, *, start: Any = None) -> "FitnessDistribution":
     """The law of the parent's fitness after t iterations, for a whole number t or an array of them.
@@ -28,7 +30,10 @@ def fixed_budget(algorithm: Any, problem: Any, t: Any, *, start: Any = None) -> 
 
 
 class FitnessDistribution(RandomResult):
-    """Each answer has the shape of t. `pmf` has one more axis, which runs over `values`."""
+    """Each answer has the shape of t. `pmf` has one more axis, which runs over `values`.
+
+    As floats, answers below 1e-100 may have underflowed.
+    """
 
     def __init__(self, task: Task, t: Any) -> None:
         super().__init__(choose(task, keep_fitness=True))
@@ -54,7 +59,7 @@ class FitnessDistribution(RandomResult):
             total = terms.sum(axis=-1)
             if arithmetic is FLOATS and (abs(total) < 1e-3 * abs(terms).sum(axis=-1)).any():
                 raise Imprecise("fitness values of both signs cancel")
-            return arithmetic.vouched(total)
+            return self._vouched(arithmetic, total, 1)
 
         return self._ask(question)
 
@@ -62,7 +67,12 @@ class FitnessDistribution(RandomResult):
         # Half the expected squared difference of two independent draws: nothing cancels.
         chances, values = self._pmf(arithmetic), self.values
         gaps = arithmetic.array(np.subtract.outer(values, values).ravel()).reshape(len(values), -1)
-        return arithmetic.vouched(((chances @ (gaps * gaps)) * chances).sum(axis=-1) / 2)
+        return self._vouched(arithmetic, ((chances @ (gaps * gaps)) * chances).sum(axis=-1) / 2, 2)
+
+    def _vouched(self, arithmetic: Arithmetic, moment: Any, power: int) -> Any:
+        if arithmetic is FLOATS and FLOATS.array(abs(self.values)).max() ** power > _LARGEST_POWER:
+            raise Imprecise("the fitness is so large that chances below the range of floats matter")
+        return arithmetic.vouched(moment)
 
     def __repr__(self) -> str:
         return f"<fitness of {self.task} after a fixed number of iterations, by {self.method}>"

@@ -43,6 +43,10 @@ class Result:
         """
         return self._in(None, exact=True)
 
+    def floats(self) -> Self:
+        """The same questions, answered in floats again."""
+        return self._in(None, exact=False)
+
     def _in(self, digits: int | None, exact: bool) -> Self:
         result = copy.copy(self)
         result._digits, result.is_exact = digits, exact
@@ -59,13 +63,13 @@ class Result:
             self._remembered[name] = compute(arithmetic)
         return self._remembered[name]
 
-    def _ask(self, question: Question) -> Any:
+    def _ask(self, question: Question, root: bool = False, may_underflow: bool = True) -> Any:
         try:
             if self.is_exact:
                 return self._solver.exactly(question)
             if (digits := self._digits) is not None:
-                return np.frompyfunc(lambda ball: to_mpf(ball, digits), 1, 1)(in_balls(question, digits))
-            return in_floats(question)
+                return np.frompyfunc(lambda ball: to_mpf(ball, digits), 1, 1)(in_balls(question, digits, root))
+            return in_floats(question, root, may_underflow)
         except OutOfReach as error:
             raise OutOfReach(f"{error}{self._remedy()}") from None
 
@@ -87,14 +91,13 @@ class RandomResult(Result, ABC):
 
     def var(self) -> Any:
         """The variance. It is infinite where the mean is."""
-        return self._ask(self._variance)
+        return self._ask(self._variance, may_underflow=False)
 
     def std(self) -> Any:
         """The square root of the variance."""
         if self.is_exact:
             return np.frompyfunc(_exact_root, 1, 1)(self.var())
-        root = np.frompyfunc(lambda x: x if isinstance(x, float) else x.sqrt(), 1, 1)
-        return self._ask(lambda arithmetic: (np.sqrt if arithmetic is FLOATS else root)(self._variance(arithmetic)))
+        return self._ask(self._variance, root=True, may_underflow=False)
 
 
 def _exact_root(variance: sympy.Expr) -> sympy.Expr:

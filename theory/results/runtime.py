@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import sympy
 
-from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.arithmetic import EXPRESSIONS, FLOATS, Arithmetic, Array
+from theory.arithmetic.retries import in_floats
 from theory.descriptions import Profile, Task
-from theory.distributions import Kind, Law, quantiles
+from theory.distributions import ChainLaw, Kind, Law, quantiles
 from theory.distributions.law import whole_numbers
-from theory.formulas import Formula, as_formula
+from theory.errors import OutOfReach
+from theory.formulas import Formula, as_formula, constant
 from theory.results.result import RandomResult
 from theory.solvers.choose import choose
 
@@ -63,10 +65,10 @@ class Runtime(RandomResult):
 
     def mean(self) -> Any:
         """E[T]."""
-        return self._ask(lambda arithmetic: self._scaled(arithmetic, "mean", *self.task.clock))
+        return self._ask(lambda arithmetic: self._scaled(arithmetic, "mean", *self.task.clock), may_underflow=False)
 
     def pmf(self, t: Any) -> Any:
-        """P(T = t), for a number or an array. Tails are right to 1e-9 relative, down to 1e-100."""
+        """P(T = t), for a number, a formula in n or an array. Tails are right to 1e-9 relative, down to 1e-100."""
         return self._chances("pmf", t)
 
     def cdf(self, t: Any) -> Any:
@@ -83,15 +85,12 @@ class Runtime(RandomResult):
         return self._chances("sf", t, atol)
 
     def ppf(self, q: Any) -> Any:
-        """The least t with P(T <= t) >= q. It is a float in every kind of number, and exact up to 10^10."""
-        lower = _as_chances(q)
-        # 1 - q stands for any value within the rounding of q.
-        return self._quantiles(lower, np.where(lower < 1, 1 - lower + 2.0**-54, 0.0))
+        """The least t with P(T <= t) >= q. It is a float in every kind of number, and right to 1e-10 relative."""
+        return self._quantiles(q, from_above=False)
 
     def isf(self, q: Any) -> Any:
         """The least t with P(T > t) <= q: the quantile for a tail too small to write as 1 - q."""
-        upper = _as_chances(q)
-        return self._quantiles(1 - upper, upper)
+        return self._quantiles(q, from_above=True)
 
     def __repr__(self) -> str:
         return f"<runtime of {self.task}: in {self.unit}, by {self.method}>"
@@ -114,7 +113,7 @@ class Runtime(RandomResult):
         return law
 
     def _chances(self, kind: Kind, t: Any, atol: float = 0) -> Any:
-        generations, on_time = _generations(t, *self.task.clock)
+        generations, on_time = _generations(t, self.task)
         asked = (generations >= 0) & (generations < math.inf) & (on_time if kind == "pmf" else True)
         times, index = np.unique(generations[asked], return_inverse=True)
         endless = generations == math.inf
@@ -132,36 +131,58 @@ class Runtime(RandomResult):
 
         return self._ask(question)
 
-    def _quantiles(self, lower: Array, upper: Array) -> Any:
-        offset, factor = self.task.clock
+    def _quantiles(self, q: Any, from_above: bool) -> Any:
+        given = np.ravel(np.array(q)).tolist()
+        chances, complements = np.array([_with_complement(chance) for chance in given]).reshape(-1, 2).T
+        lower, upper = (complements, chances) if from_above else (chances, complements)
+
+        def exact(k: int) -> sympy.Expr:
+            return 1 - as_formula(given[k]) if from_above else as_formula(given[k])
 
         def question(arithmetic: Arithmetic) -> Array:
-            law = self._law(arithmetic)
-            generations = quantiles(law, lower.ravel(), upper.ravel()).reshape(lower.shape)
-            return np.asarray(offset + factor * generations)
+            if arithmetic is not FLOATS:
+                raise OutOfReach("no quantile is searched")
+            law, (offset, factor) = self._law(FLOATS), self.task.clock
+            if isinstance(law, ChainLaw) and lower.max(initial=0) > 0.1 and upper.max(initial=0) > 0:
+                law.check_reach(self._rough_mean())
+            return np.asarray(offset + factor * quantiles(self._law, lower, upper, exact).reshape(np.shape(q)))
 
-        return self._in(None, exact=False)._ask(question)
+        return self.floats()._ask(question)
+
+    def _rough_mean(self) -> int:
+        """In generations, and 0 if infinite or unknown. It tells at once that a search would go too far."""
+        try:
+            mean = in_floats(lambda arithmetic: self._kept("mean", arithmetic, self._solver.mean))
+        except OverflowError:
+            return 2**1024
+        except OutOfReach:
+            return 0
+        return 0 if mean == math.inf else int(mean)
 
 
-def _as_chances(q: Any) -> Array:
-    chances = np.array(q, float)
-    if (outside := ~((chances >= 0) & (chances <= 1))).any():
-        raise ValueError(f"q must lie in [0, 1], not {chances[outside][0]}")
-    return chances
+def _with_complement(chance: Any) -> tuple[float, float]:
+    if isinstance(chance, float) and 0 <= chance <= 0.99:
+        return chance, 1 - chance
+    exact = as_formula(chance, "q")
+    if not exact.is_number or not 0 <= exact <= 1:
+        raise ValueError(f"q must lie in [0, 1], not {chance}")
+    return constant(exact, FLOATS), constant(1 - exact, FLOATS)
 
 
-def _generations(t: Any, offset: int, factor: int) -> tuple[Array, Array]:
+def _generations(t: Any, task: Task) -> tuple[Array, Array]:
     """The generations completed by each time, and whether one ends at exactly that time."""
-    times = np.ravel(np.array(t))
+    times, (offset, factor) = np.ravel(np.array(t)), task.clock
     if times.dtype.kind in "iuf" and (abs(times) < 2**52).all():
         whole, rest = np.divmod(times.astype(float) - offset, factor)
         return whole, rest == 0
     pairs = []
     for time in times.tolist():
-        if time in (math.inf, -math.inf):
+        if time in (math.inf, -math.inf, "inf"):
             pairs.append((float(time), True))
             continue
         exact = as_formula(time, "t")
+        if isinstance(task.n, int):
+            exact = constant(exact, EXPRESSIONS, n=task.n)
         if not exact.is_real:
             raise ValueError(f"t must be a number, not {exact}")
         count = (exact - offset) / factor

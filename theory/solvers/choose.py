@@ -6,7 +6,7 @@ from theory.descriptions import LeadingOnes, LengthDistribution, Linear, Needle,
 from theory.errors import OutOfReach
 from theory.solvers import coupons, huge_lengths, leading_offspring, needle, root_tail
 from theory.solvers.base import Solver
-from theory.solvers.closed_forms import SymbolicLengthSolver, UniformRateSolver, has_uniform_rate
+from theory.solvers.closed_forms import SymbolicCouponSolver, SymbolicLengthSolver, UniformRateSolver, has_uniform_rate
 from theory.solvers.flips import is_blind
 from theory.solvers.leading_ones import LeadingOnesSolver
 from theory.solvers.onemax_band import OneMaxSolver
@@ -31,7 +31,11 @@ def choose(task: Task, keep_fitness: bool = False) -> Solver:
     if not isinstance(task.n, int):
         if uniform_tail and single:
             return SymbolicLengthSolver(task)
-        raise OutOfReach("a symbolic n needs LeadingOnes, one offspring and a uniform start; give n a value")
+        if SymbolicCouponSolver.applies(task):
+            return SymbolicCouponSolver(task)
+        raise OutOfReach(
+            "no closed form is known: a symbolic n needs LeadingOnes, one offspring and a uniform start; give n a value"
+        )
     if uniform_tail and single and huge_lengths.applies(task):
         return huge_lengths.SequenceSolver(task)
     if uniform_tail and single:

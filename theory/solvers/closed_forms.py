@@ -9,7 +9,7 @@ from sympy.concrete.gosper import gosper_sum
 
 from theory import symbols
 from theory.arithmetic import EXPRESSIONS, FLOATS, Arithmetic, Scalar
-from theory.descriptions import BitFlip, KBits, OneBit, Task
+from theory.descriptions import BitFlip, KBits, OneBit, OneMax, Task
 from theory.errors import OutOfReach
 from theory.formulas import evaluate
 from theory.sequences.closed_forms import is_small_rational_function
@@ -112,9 +112,10 @@ def partial_sum_formula(term: sympy.Expr) -> sympy.Expr:
     term = term.xreplace({symbols.n: _LENGTH, symbols.i: _LEVEL})
     if not term.is_rational_function(_LEVEL):
         total = sympy.Add(*(_sum(part, _BIT) for part in sympy.Add.make_args(sympy.expand_mul(term, deep=False))))
-    elif not is_small_rational_function(term.xreplace({_LEVEL: symbols.i})):
-        raise OutOfReach(_NO_FORM)
-    elif (total := gosper_sum(term, (_LEVEL, 1, _BIT))) is None:
+    elif (
+        not is_small_rational_function(term.xreplace({_LEVEL: symbols.i}))
+        or (total := gosper_sum(term, (_LEVEL, 1, _BIT))) is None
+    ):
         raise OutOfReach(_NO_FORM)
     return total.xreplace({_LENGTH: symbols.n, _BIT: symbols.i})
 
@@ -149,12 +150,17 @@ class SymbolicLengthSolver(Solver):
     def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
         task = self.task
         if not arithmetic.is_exact:
-            raise ValueError(f"the length {task.n} is symbolic; give it a value, or ask for exact()")
+            raise ValueError(f"the length {task.n} is symbolic; give it a value, or ask for exact() or --exact")
         arithmetic.expression(task.n)
         if task.target is not None and not task.target.xreplace({symbols.n: _LENGTH}).is_integer:
             raise OutOfReach("with a symbolic n, the target must be a whole number or a formula that gives one")
+        count = symbols.n if task.target is None else task.target
+        if (at_any_length := count.xreplace({symbols.n: _LENGTH})).is_nonpositive:
+            return sympy.S.Zero
         blocked = self._blocked_form(term)
-        total = closed_form(task, term, task.target or symbols.n) if blocked is None else blocked
+        total = closed_form(task, term, count) if blocked is None else blocked
+        if not (at_any_length.is_nonnegative if blocked is None else at_any_length.is_positive):
+            total = sympy.Piecewise((0, count <= 0), (total, True))
         return total.xreplace({symbols.n: task.n})
 
     def _blocked_form(self, term: Callable[[Any], Any]) -> sympy.Expr | None:
@@ -181,6 +187,23 @@ class SymbolicLengthSolver(Solver):
                 *((sum(terms[:k]), symbols.n <= k) for k in range(1, passable + 1)), (sympy.oo, True)
             )
         raise errors[0]
+
+
+class SymbolicCouponSolver(SymbolicLengthSolver):
+    """One-bit flips at the rate p on OneMax from all zeros: with k zeros left, the wait is Geometric(kp)."""
+
+    @staticmethod
+    def applies(task: Task) -> bool:
+        plain = isinstance(task.problem, OneMax) and task.start_text == "zeros" and task.target is None
+        return plain and task.algorithm.offspring == 1 and isinstance(task.mutation, OneBit) and has_uniform_rate(task)
+
+    def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
+        # On LeadingOnes this rate is valid and positive if and only if it is here, and the mean is n/(2p).
+        if (halved := super()._total(arithmetic, mean_term)) == sympy.oo:
+            return halved
+        n = self.task.n
+        mean = 2 * halved / n * sympy.harmonic(n)
+        return mean if term is mean_term else (2 * halved / n) ** 2 * sympy.harmonic(n, 2) - mean
 
 
 class UniformRateSolver(LeadingOnesSolver):

@@ -40,7 +40,10 @@ class CouponSolver(StringChainSolver):
             return arithmetic.number(0)
         if arithmetic.is_zero(rates).any():
             return math.inf
-        mean, half_rising = (_by_subsets if arithmetic.is_exact else _by_quadrature)(arithmetic, rates, missing)
+        if len(rates) == 1:
+            mean, half_rising = missing / rates[0], missing / rates[0] / rates[0]
+        else:
+            mean, half_rising = (_by_subsets if arithmetic.is_exact else _by_quadrature)(arithmetic, rates, missing)
         if not variance:
             return arithmetic.vouched(mean)
         return arithmetic.within(2 * half_rising - mean - mean**2, 2e-15 * half_rising if arithmetic is FLOATS else 0)

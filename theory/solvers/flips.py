@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 
 from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.arithmetic.floats import TINY
 from theory.descriptions import BitFlip, KBits, Masks, OneBit, RandomRate, Table, Task, probabilities
 from theory.descriptions.base import brief
 from theory.descriptions.mutations import RateMixture
-from theory.errors import check_limit
+from theory.errors import Imprecise, check_limit
 from theory.solvers.infinite_mixture import stand_in
+
+_MOST_SCALING = 1e25
 
 
 def is_blind(task: Task) -> bool:
@@ -28,6 +31,11 @@ def is_finite_mixture(task: Task) -> bool:
 
 def zero_rule(task: Task) -> str:
     return task.mutation.zero if isinstance(task.mutation, BitFlip) else "keep"
+
+
+def underflow(task: Task) -> float:
+    """How much underflow may have dropped from one chance, in floats."""
+    return TINY * (_MOST_SCALING if zero_rule(task) == "resample" else 1)
 
 
 def rate_mixture(arithmetic: Arithmetic, task: Task, f: Any) -> tuple[Array, Array, Array]:
@@ -57,6 +65,8 @@ def with_zero_rule(arithmetic: Arithmetic, task: Task, chances: Any, none: Any, 
         return chances
     if arithmetic.is_zero(np.asarray(some)).any():
         raise ValueError(f"{brief(task.mutation)} never makes an offspring where every rate is 0")
+    if arithmetic is FLOATS and np.min(some) < 1 / _MOST_SCALING:
+        raise Imprecise("resampling scales up chances that are below the range of floats")
     return chances / some
 
 

@@ -15,7 +15,7 @@ from theory.chains import Chain, best_of
 from theory.descriptions import KBits, OneBit, RandomRate, Task
 from theory.errors import check_limit
 from theory.solvers.base import ChainSolver
-from theory.solvers.flips import is_blind, is_finite_mixture, one_flip_chance, rate_mixture, with_zero_rule
+from theory.solvers.flips import is_blind, is_finite_mixture, one_flip_chance, rate_mixture, underflow, with_zero_rule
 from theory.solvers.leading_ones import level_chain, level_count
 
 
@@ -65,7 +65,9 @@ class LeadingOffspringSolver(ChainSolver):
         most_levels = arithmetic.limit(6e7, 1e6, 2e4) // max(depth, 1) ** 2
         check_limit("n for several offspring", count, max(most_levels, arithmetic.limit(390, 100, 27)))
         gains = _Gains(arithmetic, task, depth)
-        return level_chain(arithmetic, task, lambda f: gains.at(f, min(depth, count - f)), cut=cut)
+        return level_chain(
+            arithmetic, task, lambda f: gains.at(f, min(depth, count - f)), cut=cut, underflow=underflow(task)
+        )
 
 
 class _Gains:

@@ -19,11 +19,11 @@ from theory.arithmetic.precision import chances_via_balls
 from theory.chains import Chain
 from theory.descriptions import Task
 from theory.distributions import ChainLaw, Law
-from theory.distributions.chain_law import most_states
 from theory.distributions.geometric_sum import GeometricSumLaw
 from theory.errors import Imprecise, check_limit
 from theory.solvers.base import Solver
 from theory.solvers.first_flips import first_flip_chances
+from theory.solvers.flips import underflow
 
 _LONGEST_BY_MATRIX = 300
 
@@ -93,9 +93,9 @@ class LeadingOnesSolver(Solver):
         if arithmetic is not FLOATS:
             blocked = np.flatnonzero(arithmetic.is_zero(rates))
             return rates[: blocked[0]] if len(blocked) else rates
-        if rates.min(initial=1) > 1e-300:
+        if rates.min(initial=1) > 1e-280:
             return rates
-        first = int(np.argmin(rates > 1e-300))
+        first = int(np.argmin(rates > 1e-280))
         if rates[first] == 0 and self._is_blocked(first):
             return rates[:first]
         raise Imprecise("a chance of progress is below the range of floats")
@@ -119,7 +119,7 @@ class LeadingOnesSolver(Solver):
 
     def chain(self, arithmetic: Arithmetic) -> Chain:
         count = level_count(self.task)
-        check_limit("states for a whole distribution", count, most_states(arithmetic))
+        check_limit("n for the chain over the number of leading ones", count, arithmetic.limit(20_000, 2000, 300))
         rates = self.rates(arithmetic)
         half = arithmetic.full(count, 1) / 2
         powers = arithmetic.none_so_far(half, half)
@@ -133,17 +133,19 @@ class LeadingOnesSolver(Solver):
                 [stays[f : f + 1], powers[np.append(np.arange(1, count - f), count - f - 1)] * rates[f]]
             )
 
-        return level_chain(arithmetic, self.task, gains, zeros_are_exact=zeros_are_exact)
+        return level_chain(
+            arithmetic, self.task, gains, zeros_are_exact=zeros_are_exact, underflow=underflow(self.task)
+        )
 
     def _zeros_are_exact(self) -> bool:
         with working_precision(128):
             rates = self.rates(FLOATS)
-            return bool(rates.min(initial=1) > 1e-290 or (BALLS.is_zero(self.rates(BALLS)) == (rates < 1e-290)).all())
+            return bool(rates.min(initial=1) > 1e-280 or (BALLS.is_zero(self.rates(BALLS)) == (rates < 1e-280)).all())
 
     def law(self, arithmetic: Arithmetic) -> Law:
         if arithmetic is FLOATS and level_count(self.task) > _LONGEST_BY_MATRIX:
             check_limit("n for a whole distribution", self.task.n, 10**6)
             rates = self.rates(arithmetic)
-            if rates.min() > 1e-290:
+            if rates.min() > 1e-280:
                 return GeometricSumLaw(rates, functools.cache(lambda: ChainLaw(self.chain(arithmetic))))
         return super().law(arithmetic)

@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from theory import symbols
 from theory.arithmetic import FLOATS, RATIONALS, Arithmetic, Array, Scalar
+from theory.arithmetic.floats import TINY
 from theory.chains.selection import level_factors
 from theory.descriptions import KBits, OneBit, Task
 from theory.errors import Imprecise, check_limit
@@ -30,7 +31,7 @@ from theory.solvers.ones_chain import OnesChainSolver, ones_at_start
 _CHUNK = 2048
 _WIDEST = 130
 # The chance of meeting a dropped move is this far below the arithmetic's precision, as a logarithm.
-_MARGIN = 11
+_MARGIN = 8
 
 
 class OneMaxSolver(OnesChainSolver):
@@ -38,18 +39,23 @@ class OneMaxSolver(OnesChainSolver):
         task = self.task
         if task.goal <= 0 or (arithmetic.is_exact and not _is_short_in_fractions(arithmetic, task)):
             return super().moment(arithmetic, variance)
-        check_limit("n for the chain over the number of ones", task.n, arithmetic.limit(3e7, 2e5, 2000))
+        check_limit("n for the chain over the number of ones", task.n, 3e7)
         zeros = np.arange(task.n - math.ceil(task.goal) + 1, task.n + 1 - sum(task.start or ()))
         if not len(zeros):
             return arithmetic.number(0)
+        check_limit("states of the chain over the number of ones", len(zeros), arithmetic.limit(3e7, 2e5, 2000))
+        if task.start is None:
+            check_limit("n for the chain over the number of ones", task.n, arithmetic.limit(3e7, 2e5, 2000))
         stuck = any((fewest_flips(task, task.n - part) >= 2 * part).any() for part in _chunks(zeros, 2**16))
         if stuck and task.start is None:
             return math.inf
-        zeros = _likely_states(arithmetic, task, zeros)
-        width = None if stuck else _width(arithmetic, task, zeros)
+        # The chance of meeting what is left out. A variance may be n times smaller than the squared mean.
+        log_cut = arithmetic.log_epsilon - _MARGIN - variance * math.log(task.n)
+        zeros = _likely_states(task, zeros, log_cut)
+        width = None if stuck else _width(arithmetic, task, zeros, log_cut)
         if width is not None and (arithmetic is FLOATS or width**2 < 40 * task.n):
             try:
-                return _Band(arithmetic, task, zeros, width).moment(variance)
+                return _Band(arithmetic, task, zeros, width).moment(variance, log_cut)
             except Imprecise:
                 if arithmetic is not FLOATS or task.n > 20_000:
                     raise
@@ -66,27 +72,27 @@ def _is_short_in_fractions(arithmetic: Arithmetic, task: Task) -> bool:
     return arithmetic is RATIONALS and _has_hard_band(task) and plain
 
 
-def _likely_states(arithmetic: Arithmetic, task: Task, zeros: Array) -> Array:
+def _likely_states(task: Task, zeros: Array, log_cut: float) -> Array:
     """Leave out the starts with far more zeros than ones, where rates by fitness are often large.
 
     There a flip of any number of bits gains with chance at least 1/6, which bounds the time spent, and
-    Hoeffding's inequality bounds the chance of such a start.
+    Chernoff's bound compares the chance of such a start with that of the first state.
     """
-    if task.start is not None or _has_hard_band(task) or not is_finite_mixture(task) or 2 * zeros[0] > task.n:
+    if task.start is not None or _has_hard_band(task) or not is_finite_mixture(task):
         return zeros
     mixtures = (rate_mixture(FLOATS, task, task.n - part) for part in _chunks(zeros, 2**16))
     least_flip = min((weights * p).sum(axis=0).min() for weights, p, _ in mixtures)
     if least_flip < 1e-300:
         return zeros
-    log_chance = arithmetic.log_epsilon - _MARGIN - 2 * (math.log(12 * task.n) - math.log(least_flip))
-    return zeros[: np.searchsorted(zeros, task.n / 2 + math.sqrt(-log_chance * task.n / 2) + 1)]
+    log_chance = log_cut - 3 * math.log(12 * task.n) + 2 * math.log(least_flip)
+    return zeros[: np.searchsorted(zeros, max(task.n / 2, zeros[0]) + math.sqrt(-log_chance * task.n / 2) + 1)]
 
 
 def _chunks(values: Array, size: int) -> Iterator[Array]:
     return (values[first : first + size] for first in range(0, len(values), size))
 
 
-def _width(arithmetic: Arithmetic, task: Task, zeros: Array) -> int | None:
+def _width(arithmetic: Arithmetic, task: Task, zeros: Array, log_cut: float) -> int | None:
     """The least K that will do, or None if the mutation has no narrow band."""
     mutation, n = task.mutation, task.n
     widest = _WIDEST if arithmetic is FLOATS else 4 * _WIDEST
@@ -99,7 +105,7 @@ def _width(arithmetic: Arithmetic, task: Task, zeros: Array) -> int | None:
         return None
     if n <= 12:
         return int(n)
-    allowed = arithmetic.log_epsilon - _MARGIN - math.log(n * task.algorithm.offspring)
+    allowed = log_cut - math.log(n * task.algorithm.offspring)
     width = 1
     for part in _chunks(zeros, 2**16) if "f" in mutation.variables else [zeros[:1]]:
         weights, p, q = rate_mixture(FLOATS, task, n - part)
@@ -182,9 +188,8 @@ class _Band:
         np.negative(shares[::-1].T, out=band[width:, :width])
         return np.asarray(dtbsv(width, band.T, values, trans=1, diag=1) + base)
 
-    def moment(self, variance: bool) -> Scalar:
+    def moment(self, variance: bool, log_cut: float) -> Scalar:
         arithmetic, width, zeros = self.arithmetic, self.width, self.zeros
-        start = ones_at_start(arithmetic, self.task)[::-1]
         times, spreads = (arithmetic.full(width + len(zeros) * wanted, 0) for wanted in (True, variance))
         for first in range(0, len(zeros), _CHUNK):
             gains = self._gains(zeros[first : first + _CHUNK])
@@ -197,19 +202,27 @@ class _Band:
                 deviations = landings - (shares * landings).sum(axis=0)
                 costs = waits * (waits - 1) + (shares * deviations * deviations).sum(axis=0)
                 spreads[span][width:] = self._solve(shares, costs, spreads[span][:width])[width:]
-        times, chances = times[width:], start[zeros[0] : zeros[-1] + 1]
-        mean = (chances * times).sum()
-        spread = chances * (spreads[width:] + (times - mean) * (times - mean)) if variance else None
-        result = mean if spread is None else spread.sum() + start[: zeros[0]].sum() * mean**2
+        chances, done = self._start()
+        times = times[width:]
+        result = mean = (chances * times).sum()
+        if variance:
+            result = (chances * (spreads[width:] + (times - mean) * (times - mean))).sum() + done * mean**2
         if arithmetic.is_exact:
             return result
-        longest = times.max()
-        if arithmetic is FLOATS and not longest * self.largest_weight < 1e280:
+        if arithmetic is FLOATS and not times.max() * self.largest_weight < 1e280:
             raise Imprecise("the times are so long that moves below the range of floats matter")
-        cut = 3 * np.exp(arithmetic.number(math.ceil(arithmetic.log_epsilon) - _MARGIN))
-        if _has_hard_band(self.task):
-            cut *= 0
-        if not variance:
-            return arithmetic.within(mean, cut * longest)
-        rounding = 1e-15 * mean if arithmetic is FLOATS else 0
-        return arithmetic.within(result, 8 * cut * (spreads.max() + longest**2) + rounding)
+        # A run that meets a dropped move goes on from an earlier state.
+        worst = np.maximum.accumulate(spreads[width:] + times * times if variance else times)
+        at_stake = 8 * (chances * worst).sum() + chances.sum() * (2 + worst[-1] / self.task.n**3)
+        error = 0 if _has_hard_band(self.task) else at_stake * np.exp(arithmetic.number(math.ceil(log_cut)))
+        if arithmetic is FLOATS:
+            error += TINY * len(zeros) * worst[-1] + variance * 1e-15 * mean
+        return arithmetic.within(result, error)
+
+    def _start(self) -> tuple[Array, Scalar]:
+        """The chance of starting in each state, and at the target."""
+        arithmetic, zeros = self.arithmetic, self.zeros
+        if self.task.start is None:
+            start = ones_at_start(arithmetic, self.task)
+            return start[zeros[0] : zeros[-1] + 1], start[: zeros[0]].sum()
+        return arithmetic.array(zeros == zeros[-1]), arithmetic.number(0)

@@ -14,7 +14,15 @@ from theory.chains import Chain, elitist_chain
 from theory.descriptions import KBits, OneBit, OnesProblem, Task
 from theory.errors import check_limit
 from theory.solvers.base import ChainSolver
-from theory.solvers.flips import flip_counts, is_finite_mixture, rate_mixture, with_zero_rule, zero_rule
+from theory.solvers.flips import (
+    flip_counts,
+    is_finite_mixture,
+    one_flip_chance,
+    rate_mixture,
+    underflow,
+    with_zero_rule,
+    zero_rule,
+)
 
 _MOST_CONVOLUTIONS = 8
 _LEAST_TILT = 1e-25
@@ -105,7 +113,17 @@ def ones_after_mutation(arithmetic: Arithmetic, task: Task) -> tuple[Callable[[i
     build = _by_convolution if few else _by_counts
     at_fitness = functools.lru_cache(maxsize=1)(functools.partial(build, arithmetic, task))
     by_fitness = "f" in mutation.variables
-    return lambda ones, f: at_fitness(f if by_fitness else None)(ones), TINY if few else TINY / _LEAST_TILT
+    return lambda ones, f: at_fitness(f if by_fitness else None)(ones), underflow(task) if few else TINY / _LEAST_TILT
+
+
+def _never_underflows(task: Task, fitness: Array) -> bool:
+    """Whether every move that is possible has a chance within the range of floats."""
+    if task.algorithm.offspring > 1 or not len(fitness):
+        return False
+    if isinstance(task.mutation, OneBit):
+        chances = np.ravel(one_flip_chance(FLOATS, task, fitness))
+        return bool(((chances == 0) | (chances > 1e-200)).all())
+    return isinstance(task.mutation, KBits) and bool(task.mutation.counts(n=task.n, f=fitness).max() <= 40)
 
 
 class OnesChainSolver(ChainSolver):
@@ -114,7 +132,7 @@ class OnesChainSolver(ChainSolver):
     def chain(self, arithmetic: Arithmetic) -> Chain:
         task = self.task
         assert isinstance(task.problem, OnesProblem)
-        row, underflow = ones_after_mutation(arithmetic, task)
+        row, dropped = ones_after_mutation(arithmetic, task)
         fitness = task.problem.by_ones()
 
         def mutate(parents: Array, children: Array) -> Array:
@@ -128,5 +146,6 @@ class OnesChainSolver(ChainSolver):
             offspring=task.algorithm.offspring,
             mutate=mutate,
             starts_anywhere=task.start is None,
-            underflow=underflow,
+            underflow=dropped,
+            zeros_are_exact=arithmetic is FLOATS and _never_underflows(task, fitness[fitness < task.goal]),
         )

@@ -63,5 +63,5 @@ class ProfileSolver(Solver):
         for k in np.argsort(-self._lengths):
             question = getattr(self._choose(self.task.at_length(int(self._lengths[k]))), moment)
             # One length that floats cannot vouch for must not send all the others to high precision.
-            answers[k] = in_floats(question) if arithmetic is FLOATS else question(arithmetic)
+            answers[k] = in_floats(question, may_underflow=False) if arithmetic is FLOATS else question(arithmetic)
         return answers

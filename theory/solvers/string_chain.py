@@ -12,7 +12,7 @@ from theory.descriptions import Function, Task
 from theory.descriptions.problems import all_strings
 from theory.errors import check_limit
 from theory.solvers.base import ChainSolver
-from theory.solvers.flips import mask_chances
+from theory.solvers.flips import mask_chances, underflow
 from theory.solvers.wide_levels import WideLevels
 
 _MOST_ENTRIES_AT_ONCE = 2**24
@@ -67,6 +67,7 @@ class StringChainSolver(ChainSolver):
             mutate=mutate,
             starts_anywhere=task.start is None,
             zeros_are_exact=zeros_are_exact,
+            underflow=underflow(task),
         )
 
 
