@@ -82,8 +82,8 @@ def fixed_budget(
 ) -> FitnessSamples:
     """Simulate the parent's fitness after t iterations. With an array t, each run is observed at every entry.
 
-    Of a population it is the best true fitness. For one seed, these are the same runs as those of `run`, so
-    they stay at the optimum once they have created it.
+    Of a population it is the best true fitness. For one seed, these are the same runs as those of `run`, except
+    that they go on past the optimum, which noise or a non-elitist algorithm may lose again.
 
     >>> from theory.descriptions import RLS, OneMax
     >>> fixed_budget(RLS(), OneMax(10), [0, 1], start="zeros").mean()
@@ -107,7 +107,7 @@ def trace(
     threads: int | None = None,
     levels: bool = False,
 ) -> Trace:
-    """Follow the population's true fitness at the generations t. Unlike any other run, this goes on past the optimum.
+    """Follow the population's true fitness at the generations t, also past the optimum.
 
     With `levels`, it also notes the share of the population at each fitness.
 

@@ -1,9 +1,9 @@
-"""The (μ+λ) EA, whose parents are evaluated anew in every generation."""
+"""The (μ+λ) EA, in three forms. Under noise or changing weights, each generation evaluates its parents anew."""
 
 from typing import Any, NamedTuple
 
 from sim.mutations.feed import flips_from
-from sim.native.jit import Indices, signed, unsigned
+from sim.native.jit import Indices, Integers, jitted, signed, unsigned
 from sim.native.streams import below
 from sim.native.strings import copy_row, toggle
 from sim.populations.breeding import Breeder, Vacancies, breed, first_strings, open_brood
@@ -79,4 +79,45 @@ class ManyParents(NamedTuple):
             self.members[k] = self.members[below(scene.stream, self.size)]
         solved = breed(self.breeder, self.vacancies, scene, self.members, self.size)
         keep_best(self.ranking, noise, judge, scene, self.members, self.size, self.size)
+        return solved
+
+
+@jitted
+def _duel(noise: Any, judge: Any, scene: Scene, row: Any, rival: Any) -> float:
+    take_seat(scene, unsigned(0), unsigned(row))
+    take_seat(scene, unsigned(1), unsigned(rival))
+    evaluate(noise, judge, scene, signed(0), signed(2))
+    return lead(judge, scene, signed(0), signed(1), scene.seats.row, False)
+
+
+class SteadyState(NamedTuple):
+    """The (μ+1) EA on certain fitness. It keeps track of its worst members, so a generation need not see all."""
+
+    members: Indices  # the parents, of which the last `worst[0]` tie for the worst, and the offspring
+    size: int
+    breeder: Breeder
+    vacancies: Vacancies
+    worst: Integers
+
+    def populate(self, scene: Scene) -> bool:
+        self.vacancies.left[0] = self.worst[0] = 0
+        return first_strings(self.breeder, scene, self.members, self.size)
+
+    def advance(self, noise: Any, judge: Any, scene: Scene) -> bool:
+        members, size, worst = self.members, self.size, self.worst[0]
+        if not worst:
+            worst = 1
+            for k in range(size - 2, -1, -1):
+                margin = _duel(noise, judge, scene, members[k], members[size - 1])
+                if margin <= 0:
+                    worst = 1 if margin < 0 else worst + 1
+                    members[k], members[size - worst] = members[size - worst], members[k]
+        members[size] = members[below(scene.stream, size)]
+        solved = breed(self.breeder, self.vacancies, scene, members, size)
+        margin = _duel(noise, judge, scene, members[size], members[size - 1])
+        if margin >= 0:
+            members[size - 1 - below(scene.stream, worst)] = members[size - worst]
+            members[size - worst] = members[size]
+            worst -= margin > 0
+        self.worst[0] = worst
         return solved

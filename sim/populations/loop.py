@@ -27,6 +27,7 @@ class Logbook(NamedTuple):
 class Watch(NamedTuple):
     logbook: Logbook
     optimum: float
+    keeps_optimum: bool  # then a fixed budget need not be played to its end
     blocks_per_generation: float
     meter: Floats
     is_stuck: int  # a callback, which takes the number of blocks played so far
@@ -39,13 +40,14 @@ def blocks(offspring: int) -> float:
 def play(algorithm: Any, noise: Any, judge: Any, scene: Scene, watch: Watch, orders: Orders, runs: Integers) -> None:
     meter, logbook, strings, checkpoints = watch.meter, watch.logbook, scene.strings, orders.checkpoints
     is_trace = len(logbook.mean) > 0
+    goes_on = is_trace or (len(checkpoints) > 0 and not watch.keeps_optimum)
     for run in runs:
         open_stream(scene.stream, orders.seed, run)
         reset(noise)
         reset(judge)
         solved = populate(algorithm, scene)
         time, unexamined, checkpoint = 0.0, 0.0, 0
-        while is_trace or not solved:
+        while goes_on or not solved:
             if orders.stop[0]:
                 return
             if checkpoint < len(checkpoints) and checkpoints[checkpoint] == time:

@@ -15,7 +15,7 @@ from sim.native.streams import new_stream
 from sim.native.strings import Strings, new_strings, pack, unpack, width_of
 from sim.populations import loop
 from sim.populations.breeding import Breeder, new_vacancies
-from sim.populations.elitist import ManyParents, OneParent
+from sim.populations.elitist import ManyParents, OneParent, SteadyState
 from sim.populations.frequencies import Frequencies
 from sim.populations.reach import Reach
 from sim.populations.tournament import Tournaments
@@ -35,7 +35,7 @@ _SHARED_BYTES = 7e8
 _SEATS_AT_ONCE = 512
 # Spare rows make the search for vacant ones rare, but should stay in the processor's cache.
 _SPARE_BYTES = 2**15
-_SECONDS_PER_BLOCK = 2e-5
+_SECONDS_PER_BLOCK = 2e-6
 _LEAST_SEARCH = 1e-3
 
 
@@ -77,7 +77,8 @@ class PopulationPlan:
             self.mutation = mutation = mutation_model(task.mutation, task)
             # The fitness can fall, and a rate need be valid only where a run gets to: so rows load on demand.
             self.tables = RateTables(mutation.tabulate, mutation.width, "f" in task.mutation.variables, None, 0)
-        self.reach = Reach(task, self.mutation, not (self.selection.is_noisy or self.selection.is_dynamic))
+        self.is_certain = not (self.selection.is_noisy or self.selection.is_dynamic)
+        self.reach = Reach(task, self.mutation, self.is_certain)
 
     def player(self, orders: Orders, bridge: Bridge, meter: Floats) -> "PopulationPlayer":
         return PopulationPlayer(self, orders, bridge, meter)
@@ -105,6 +106,8 @@ class PopulationPlan:
         assert isinstance(given, EA)
         if given.parents == 1:
             return OneParent(members, 1, given.offspring, breeder, scratch(2 * n, np.uint32))
+        if given.offspring == 1 and self.is_certain:
+            return SteadyState(members, given.parents, breeder, vacancies, scratch(1, np.int64))
         return ManyParents(members, given.parents, breeder, vacancies, new_ranking(self.seats))
 
 
@@ -126,7 +129,8 @@ class PopulationPlayer:
             return plan.reach.is_hopeless(members, seconds, lambda: bool(bridge.stop[0]))
 
         optimum, blocks = FLOATS.number(task.problem.best_fitness), loop.blocks(task.algorithm.offspring)
-        watch = loop.Watch(plan.logbook, optimum, blocks, meter, callbacks.address(is_stuck))
+        keeps_optimum = isinstance(task.algorithm, EA) and not plan.selection.is_noisy
+        watch = loop.Watch(plan.logbook, optimum, keeps_optimum, blocks, meter, callbacks.address(is_stuck))
         scene = Scene(landscape, strings, seats, new_stream(), bridge.stop)
         self._kernel = kernel(loop.play, variant_of(algorithm, noise, judge, landscape))
         self._arguments = algorithm, noise, judge, scene, watch, orders

@@ -25,7 +25,7 @@ from theory.descriptions import LeadingOnes, Linear, OnesProblem, Task
 
 _EXACT = 2**52
 _ROUNDING = 1e-8  # above the relative error of a sum of 10^7 floats
-_UNDERFLOW = 1e-300
+_UNDERFLOW = 1e-270  # also above Gaussian noise that is too faint for floats
 _SOLVED, _HAS_LEVEL = 1, 2
 
 

@@ -10,6 +10,7 @@ from sim.native.jit import Floats, Indices, Integers, jitted, signed, unsigned
 from sim.native.streams import Stream, Words, reserve, word, word_at
 from sim.native.strings import bit_at, differences
 from sim.selection.interface import Scene
+from theory.arithmetic import FLOATS
 from theory.descriptions import Lengths
 from theory.descriptions.base import brief
 from theory.errors import OutOfReach
@@ -92,9 +93,9 @@ def weight_sampler(law: Any) -> Callable[[np.random.Generator, int], Any]:
         if not (low > 1e-290 and high < 1e290 and upper - lower > 1e-9 * upper):
             raise OutOfReach(f"floats cannot tell draws of {brief(law)} apart; take a less extreme distribution")
         return lambda source, count: law.frozen.rvs(count, random_state=source)
-    is_listed = law.largest is not None and law.largest - law.smallest > _TABULATED and hasattr(law, "values")
-    values = law.values if is_listed else law.smallest + np.arange(_TABULATED)
-    shares = 1 - law.sf(values)
+    values = law.values if law.is_table else law.smallest + np.arange(_TABULATED)
+    shares = np.cumsum(law.chances(FLOATS, values))
+    shares /= shares[-1] if law.is_table else 1
 
     def sample(source: np.random.Generator, count: int) -> Any:
         u = source.random(count)

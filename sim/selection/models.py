@@ -54,9 +54,13 @@ class SelectionModel:
         if not self.is_noisy:
             return lambda: posterior(0, 0.0)
         sigma = (self.strength * sympy.Rational(self.landscape.scale) / self.samples).evalf(20)
-        if self.keeps_record and not _FAINTEST <= sigma <= _LOUDEST:
-            raise OutOfReach("sigma is past the range of floats for this problem; scale the two alike")
-        return functools.partial(posterior, self.samples, float(min(max(sigma, _FAINTEST), _LOUDEST)))
+        if self.keeps_record and sigma > _LOUDEST:
+            raise OutOfReach("sigma is past the range of floats for this problem; scale the two down alike")
+        used = float(min(max(sigma, _FAINTEST), _LOUDEST))
+        if self.keeps_record:
+            ratio = sympy.Rational(sigma / used)
+            self._true_over_used = Fraction(ratio.p, ratio.q)
+        return functools.partial(posterior, self.samples, used)
 
     def _prior(self) -> Callable[[], Any]:
         """Prior noise is a mutation of the string that is evaluated."""
@@ -100,7 +104,7 @@ class SelectionModel:
             own, other = (unpack(record[k * terms : (k + 1) * terms], n).astype(np.int64) for k in (seat, rival))
             lead = difference_for(int(key[0]))(own, other)
             if noise := seats.minor[seat] - seats.minor[rival]:
-                lead = lead * self.landscape.scale + Fraction(noise)
+                lead = lead * self.landscape.scale + Fraction(noise) * self._true_over_used
             return int(lead > 0) - int(lead < 0)
 
         return ByRecord(terms, record, scratch(count), self.is_dynamic, key, callbacks.address(decide))

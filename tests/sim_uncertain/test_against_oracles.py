@@ -45,6 +45,7 @@ CASES = [
     ("EA(parents=3)", "Noisy(OneMax(8), OneBitNoise(1))", "EA(parents=3, offspring=2)", None),
     ("EA(parents=3, offspring=5, samples=2)", "Noisy(Jump(7, 2), BitwiseNoise(1/8))", "EA(parents=3)", None),
     ("EA(OneBit(1/n), parents=4, offspring=2)", "OneMax(10)", "EA(OneBit(1/n), parents=2, offspring=2)", None),
+    ("EA(parents=6)", "LeadingOnes(6)", "EA(parents=2)", None),
     ("Tournament(1/n, 6, size=3)", "Noisy(OneMax(9), GaussianNoise(1))", "Tournament(1/n, 6)", None),
     ("Tournament(1/(f + 3), 5)", "Noisy(LeadingOnes(6), BitwiseNoise(1/20))", "Tournament(1/30, 5)", None),
     ("Tournament(KBits(1), 4)", "Noisy(OneMax(7), GaussianNoise(1/2))", "Tournament(KBits(1), 4, size=1)", None),
@@ -123,6 +124,7 @@ def test_reference_means(row):
         ("EA(2/n)", "DynamicLinear(24, expon())", None, "DynamicBinVal(24)"),
         ("EA(2/n)", "DynamicBinVal(24)", None, "DynamicLinear(24, expon())"),
         ("EA(parents=2)", "Noisy(Needle(4), OneBitNoise(1/2))", "EA(parents=3)", None),
+        ("EA(parents=4)", "LeadingOnes(3)", "EA(parents=5)", None),
         # The faintest noise turns a tie, which the offspring would win, into a coin.
         ("EA()", "Noisy(LeadingOnes(3), GaussianNoise(1e-40))", None, "Noisy(LeadingOnes(3), GaussianNoise(1/2))"),
         ("EA()", "Noisy(Needle(4), GaussianNoise(1e-400))", None, "Noisy(Needle(4), GaussianNoise(0))"),
@@ -132,6 +134,13 @@ def test_exact_laws_tell_close_models_apart(algorithm, problem, other_algorithm,
     runs = sim.run(algorithm, problem, runs=4000 if "Dynamic" in problem else 200_000, seed=1)
     assert sim.compare(runs, theory.runtime(algorithm, problem), alpha=ALPHA).agrees
     assert not sim.compare(runs, theory.runtime(other_algorithm or algorithm, other_problem or problem)).agrees
+
+
+def test_fixed_budget_under_noise_follows_the_exact_law():
+    task = "EA(offspring=3)", "Noisy(LeadingOnes(3), OneBitNoise(1))", [0, 3, 30]
+    low, high = sim.fixed_budget(*task, runs=100_000, seed=1).interval(1 - ALPHA)
+    exact = theory.fixed_budget(*task).mean()
+    assert ((low < exact) & (exact < high)).all()
 
 
 @pytest.mark.parametrize("problem", ["LeadingOnes(300)", "OneMax(257)", "OneMax(64)"])

@@ -62,12 +62,15 @@ def test_fixed_budget_and_trace_follow_the_same_runs():
     times = sim.run(*task, runs=200, seed=1).times
     best = sim.fixed_budget(*task, t, runs=200, seed=1).samples
     history = sim.trace(*task, t, runs=200, seed=1, levels=True)
-    is_over = t >= times[:, None]
-    assert ((best == 6) == is_over).all()
-    assert (history.best.samples == best)[t <= times[:, None]].all()
-    assert (history.best.samples[is_over] < 6).any()
+    assert ((best == 6).cumsum(axis=1).astype(bool) == (t >= times[:, None])).all()
+    assert (best[t > times[:, None]] < 6).any()
+    assert (history.best.samples == best).all()
     assert history.shares @ history.levels == pytest.approx(history.average.samples)
     assert (np.where(history.shares > 0, history.levels, 0).max(axis=-1) == history.best.samples).all()
+
+
+def test_an_elitist_without_noise_need_not_play_a_budget_out():
+    assert sim.fixed_budget("EA(parents=3)", "LeadingOnes(5)", 10**30, runs=5, seed=1).mean() == 5
 
 
 def test_a_trace_has_the_shape_of_t():
@@ -96,7 +99,7 @@ def test_only_runs_that_cannot_finish_are_endless():
         ("Tournament(KBits(2), 10)", "OneMax(101)"),
         ("EA(1)", "DynamicBinVal(50)"),
         ("EA(Piecewise((1/n, f < 5), (0, True)))", "Noisy(OneMax(200), GaussianNoise(1))"),
-        ("EA(OneBit(1/n), parents=3)", "Jump(100, 3)"),
+        ("EA(OneBit(1/n), parents=3, offspring=2)", "Jump(100, 3)"),
     ],
 )
 def test_hopeless_runs_are_stopped(algorithm, problem):
