@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -19,6 +20,8 @@ Seed = Annotated[int | None, Option(help="Gives the same times again. By default
 Budget = Annotated[str | None, Option(metavar="T", help="Cut off a run after this time, in the chosen unit.")]
 Engine = Annotated[str, Option(metavar="NAME", help="step plays every iteration; auto takes the fastest engine.")]
 Threads = Annotated[int | None, Option(help="By default all cores. The times do not depend on it.")]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Draw the result, as .pdf, .svg or .png.")]
+Scale = Annotated[str | None, Option(metavar="FORMULA", help="With --plot, divide the means by this, such as n**2.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 

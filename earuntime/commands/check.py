@@ -6,6 +6,7 @@ from typer import Exit, Option
 from earuntime import options, output
 from earuntime.commands.exact import in_any_range
 from earuntime.commands.simulate import describe, readable
+from earuntime.figures import plotter
 
 if TYPE_CHECKING:
     from theory import Runtime
@@ -30,6 +31,7 @@ def check(
     engine: options.Engine = "step",
     threads: options.Threads = None,
     alpha: Annotated[float, Option(help="The chance that right theory is rejected.")] = 0.001,
+    plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
     """Compute the runtime, simulate it, and test whether the two agree. The exit status is 1 if they do not.
@@ -47,6 +49,7 @@ def check(
         raise ValueError(f"--alpha must lie strictly between 0 and 1, not {alpha}")
     clock: dict[str, Any] = {"start": start, "target": target, "unit": unit}
     count, limit = options.count(runs, "--runs", 1), options.count(budget, "--budget")
+    save_plot = plotter(plot)
     runtime = theory.runtime(algorithm, problem, **clock)
     mean = in_any_range(runtime, lambda result: result.mean())
     work = _evaluations_per_run(runtime, mean, limit)
@@ -60,6 +63,7 @@ def check(
         algorithm, problem, runs=count, seed=seed, budget=limit, engine=engine, threads=threads, **clock
     )
     comparison = sim.compare(simulated, runtime, alpha=alpha)
+    save_plot(comparison.plot)
 
     summary = describe(simulated)
     if json:

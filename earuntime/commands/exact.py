@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from earuntime import options, output
+from earuntime.figures import plotter
 
 if TYPE_CHECKING:
     from theory import FitnessDistribution, Runtime
@@ -25,6 +26,8 @@ def exact(
     sf: Annotated[Times, Option(metavar="T", help="Also give P(runtime > T).")] = None,
     ppf: Annotated[list[float] | None, Option(metavar="Q", help="Also give the Q-quantile.")] = None,
     after: options.After = None,
+    plot: options.Plot = None,
+    scale: options.Scale = None,
     json: options.Json = False,
 ) -> None:
     """Compute the runtime without sampling.
@@ -42,6 +45,9 @@ def exact(
 
     if symbolic and digits is not None:
         raise ValueError("give --exact or --digits, not both")
+    if scale is not None and (plot is None or after is not None):
+        raise ValueError("--scale goes with --plot and a list of lengths")
+    save_plot = plotter(plot)
     result: Runtime | FitnessDistribution
     if after is None:
         result = theory.runtime(algorithm, problem, start=start, target=target, unit=unit)
@@ -62,6 +68,7 @@ def exact(
         if arguments:
             points[name] = dict(zip(arguments, getattr(result, name)(arguments), strict=True))
     labels = {"unit": unit if after is None else f"fitness after {after} iterations", "method": result.method}
+    save_plot(result.plot if scale is None else lambda ax: result.plot(ax, scale=scale))  # type: ignore[call-arg]
     lengths = {"n": task.n.lengths} if isinstance(task.n, Profile) else {}
     if json:
         output.print_json(lengths | moments | points | labels)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from earuntime import options, output
+from earuntime.figures import plotter
 
 if TYPE_CHECKING:
     from theory import Optimum
@@ -27,7 +28,7 @@ def optimize(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Save the rates as .csv, .tsv, .txt, .json or .npy.")
     ] = None,
-    plot: Annotated[Path | None, Option(metavar="FILE", help="Draw the rates, as .pdf, .svg or .png.")] = None,
+    plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
     """Find the best rates, and say whether they are proved to be best.
@@ -46,7 +47,7 @@ def optimize(
     # A wrong file name should not cost a long search.
     if out is not None:
         check_destination(out)
-    figure = None if plot is None else _figure(plot)
+    save_plot = plotter(plot)
     best = theory.optimize(algorithm, problem, start=start, target=target, unit=unit)
     best = best.exact() if symbolic else best
     comparisons = _comparisons(best, regret)
@@ -54,23 +55,8 @@ def optimize(
         best.save(out)
         is_cut = getattr(best.task.n, "largest", 0) is None and not isinstance(best.rates, dict)
         print(f"saved {out}" + is_cut * f"; the table ends, but {best.algorithm} serves every length", file=sys.stderr)
-    if figure is not None:
-        best.plot(figure.subplots())
-        figure.savefig(plot, dpi=300)
+    save_plot(best.plot)
     (_print_json if json else _print_text)(best, comparisons)
-
-
-def _figure(path: Path) -> Any:
-    from matplotlib.figure import Figure
-
-    from theory.optimization.plotting import FIGURE
-
-    figure = Figure(**FIGURE)
-    if path.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
-        raise ValueError(f"--plot needs a file that ends in .pdf, .svg or .png, not {path.name}")
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"cannot save {path}: the folder {path.parent} does not exist")
-    return figure
 
 
 def _comparisons(best: "Optimum", policy: str | None) -> dict[str, Any]:

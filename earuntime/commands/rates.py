@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from earuntime import options, output
+from earuntime.figures import plotter
 
 if TYPE_CHECKING:
     from theory.results.rate_profile import RateProfile
@@ -23,6 +24,7 @@ def rates(
     column: Annotated[str | None, Option(metavar="NAME", help="Give only this column, such as rls_rate.")] = None,
     digits: Annotated[int | None, Option(help="Compute to this many digits.")] = None,
     symbolic: Annotated[bool, Option("--exact", help="Give fractions or formulas. Free symbols imply it.")] = False,
+    plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
     """List rates, their total, and what they do on LeadingOnes.
@@ -49,6 +51,7 @@ def rates(
         raise ValueError("give --exact or --digits, not both")
     if out is not None:
         check_destination(out)
+    save_plot = plotter(plot)
     given = theory.Table(spec) if spec.lower().endswith((*SUFFIXES, ".dat")) else theory.parse(spec)
     profile = RateProfile(given, options.count(n, "--n", 1))
     if digits is not None:
@@ -65,6 +68,7 @@ def rates(
         table = theory.Table(columns[name], by)
         save_table(out, table, name=name, beside={other: columns[other] for other in others})
         print(f"saved {out}: Table({str(out)!r}) holds {name} by {by}", file=sys.stderr)
+    save_plot(lambda ax: _draw(ax, profile.floats()))
     if json:
         output.print_json(index | columns | fields)
         return
@@ -91,6 +95,18 @@ def _columns(profile: "RateProfile", only: str | None) -> dict[str, Any]:
         pass
     # Values outside the range of floats are given all the same.
     return ask(profile.digits(_FLOAT_DIGITS))
+
+
+def _draw(ax: Any, profile: "RateProfile") -> None:
+    import numpy as np
+
+    from theory.display.figures import rate_curve
+
+    by = profile.by.name
+    keys = np.arange(profile.task.n) + (by == "i")
+    if profile.rate is not None:
+        rate_curve(ax, keys, profile.terms(), profile.name, by)
+    rate_curve(ax, keys, profile.rls_rates(), "chance of being the first flipped bit", by)
 
 
 def _sums(profile: "RateProfile") -> dict[str, Any]:

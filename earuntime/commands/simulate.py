@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from earuntime import options, output
+from earuntime.figures import plotter
 
 if TYPE_CHECKING:
     from sim import Runs
@@ -23,6 +24,7 @@ def simulate(
     threads: options.Threads = None,
     after: options.After = None,
     times: Annotated[bool, Option("--times", help="Also print the time of each run.")] = False,
+    plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
     """Run the algorithm many times, and estimate its mean runtime.
@@ -35,6 +37,7 @@ def simulate(
     """
     import sim
 
+    save_plot = plotter(plot)
     common: dict[str, Any] = {
         "runs": options.count(runs, "--runs", 1),
         "seed": seed,
@@ -45,11 +48,13 @@ def simulate(
         if target or budget or times or unit != "iterations":
             raise ValueError("--after goes with none of --target, --budget, --unit and --times")
         samples = sim.fixed_budget(algorithm, problem, options.count(after, "--after"), **common)
+        save_plot(samples.plot)
         task, estimates = samples.task, _estimates(samples)
         fields = estimates | {"runs": common["runs"], "unit": f"fitness after {after} iterations"} | _origin(samples)
     else:
         limit = options.count(budget, "--budget")
         result = sim.run(algorithm, problem, budget=limit, engine=engine, target=target, unit=unit, **common)
+        save_plot(result.plot)
         assert result.task is not None
         task, fields = result.task, describe(result)
         if times:

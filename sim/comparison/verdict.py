@@ -2,15 +2,20 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sim.comparison.distribution import binomial_test, standard_score, survival_points
 from sim.comparison.mean import with_variance, without_variance
-from sim.results import Runs
+from sim.results import Runs, plots
 from sim.results.estimates import sample_mean, sample_std
+from theory.display import figures
+from theory.display.notebook import html_table
 from theory.errors import OutOfReach
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,9 +33,25 @@ class Comparison:
     p_values: dict[str, float]
     expected: float
     runs: Runs
+    runtime: Any = None
 
     def __bool__(self) -> bool:
         return self.agrees
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the exact distribution over the histogram of the runs, or the exact mean if that is all there is."""
+        ax = self.runs.plot(ax)
+        if "distribution" in self.p_values:
+            self.runtime.plot(ax, edges=plots.bins_for(self.runs, 200))
+        elif self.expected < math.inf:
+            ax.axvline(self.expected, color=figures.COLOURS[0], label="exact mean")
+        return figures.finished(ax, ax.get_xlabel(), ax.get_ylabel())
+
+    def _repr_html_(self) -> str:
+        rows: dict[str, Any] = {"verdict": "agrees" if self.agrees else "DISAGREES", "exact mean": self.expected}
+        rows |= {"simulated mean": self.runs.mean, "runs": len(self.runs), "unit": self.runs.unit}
+        tested = f"the {' and the '.join(self.p_values)}, at false-alarm rate {self.alpha:g}"
+        return html_table(self.runs.task or "runs", rows | {"tested": tested, "p": f"{self.p_value:.2g}"})
 
     def __repr__(self) -> str:
         return (
@@ -86,7 +107,7 @@ def compare(runs: Any, runtime: Any, *, alpha: float = 0.001) -> Comparison:
             )
         p_values["mean"] = 1.0
     p_value = min(1.0, len(p_values) * min(p_values.values()))
-    return Comparison(p_value > alpha, z, p_value, alpha, p_values, mean, runs)
+    return Comparison(p_value > alpha, z, p_value, alpha, p_values, mean, runs, runtime)
 
 
 def _as_runs(runs: Any, unit: str | None) -> Runs:

@@ -1,13 +1,17 @@
 """The fitness of independent runs after a fixed number of iterations."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.results import plots
 from sim.results.estimates import sample_mean, sample_std, student_interval
 from theory.descriptions import Task
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,6 +33,10 @@ class FitnessSamples:
     def interval(self, confidence: float = 0.95) -> tuple[Any, Any]:
         """Student's confidence interval for the mean, at each t on its own."""
         return student_interval(self.samples, confidence)
+
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
+        """Draw the mean against t with its intervals, or for one t the share of each fitness."""
+        return plots.fitness(self, ax, label)
 
     def __repr__(self) -> str:
         mean, t = (

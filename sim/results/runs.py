@@ -2,13 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.results import plots
 from sim.results.estimates import sample_mean, sample_std, student_interval
 from theory.descriptions import Task
+from theory.display.notebook import html_table
 from theory.errors import OutOfReach
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +65,15 @@ class Runs:
             return math.inf, math.inf
         low, high = student_interval(self.times, confidence)
         return max(low, 0.0), high
+
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
+        """Draw a histogram of the finished runs."""
+        return plots.histogram(self, ax, label)
+
+    def _repr_html_(self) -> str:
+        estimates = {"mean": self.mean, "95% interval": lambda: "{:.7g} to {:.7g}".format(*self.interval())}
+        origin = {} if self.engine is None else {"method": f"simulation, {self.engine} engine", "seed": self.seed}
+        return html_table(self.task or "runs", {**estimates, "runs": len(self), "unit": self.unit, **origin})
 
     def _is_infinite(self) -> bool:
         if self.cut_off and not self.endless:

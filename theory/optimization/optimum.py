@@ -15,6 +15,7 @@ from theory.arithmetic import FLOATS, Array
 from theory.descriptions import Algorithm, KBits, LengthDistribution, Mutation, RandomRate, Table, parse, rate_values
 from theory.descriptions.holes import Free, UpTo
 from theory.descriptions.table_files import SUFFIXES, check_destination, save_table
+from theory.display.notebook import html_table
 from theory.errors import OutOfReach, check_limit
 from theory.formulas import constant
 from theory.optimization.iterated_log import Rival, best_iterated_log
@@ -204,6 +205,11 @@ class Optimum:
         from theory.optimization.plotting import draw
 
         return draw(self, self._request, ax)
+
+    def _repr_html_(self) -> str:
+        rows = {self.objective: self.value, "optimum": "global" if self.is_global else "local"}
+        rows |= {"rates": lambda: self.rates, "gain over the textbook": lambda: self.gain}
+        return html_table(self.task, rows | {"unit": self.unit, "method": self.method})
 
     def __repr__(self) -> str:
         kind = "global" if self.is_global else "local"

@@ -8,6 +8,7 @@ import numpy as np
 from theory.arithmetic import FLOATS
 from theory.descriptions import KBits, OneBit, rate_values
 from theory.descriptions.base import brief
+from theory.display import figures
 from theory.optimization.request import Request
 
 if TYPE_CHECKING:
@@ -15,18 +16,13 @@ if TYPE_CHECKING:
 
     from theory.optimization.optimum import Optimum
 
-# From Okabe and Ito's palette; the line styles tell them apart in grey too.
-_BEST, _RIVAL, _TEXTBOOK = "#0072B2", "#D55E00", "#666666"
-FIGURE: dict[str, Any] = {"figsize": (5.2, 3.4), "layout": "constrained"}
+(_BEST, _RIVAL), _TEXTBOOK = figures.COLOURS[:2], figures.GREY
 _MOST_POINTS, _MOST_MARKERS = 3000, 40
 
 
 def draw(optimum: "Optimum", request: Request, ax: "Axes | None") -> "Axes":
     columns = optimum.columns()
-    if ax is None:
-        import matplotlib.pyplot as plt
-
-        ax = plt.subplots(**FIGURE)[1]
+    ax = figures.given_or_new(ax)
     label = f"{'optimal' if optimum.is_global else 'local optimum'}: {optimum.objective} {float(optimum.value):.6g}"
     textbook = "textbook"
     if optimum.baseline_value is not None:
@@ -40,10 +36,8 @@ def draw(optimum: "Optimum", request: Request, ax: "Axes | None") -> "Axes":
     else:
         _landscape(optimum, request, next(iter(columns.values()))[0], usual, label, ax)
     (ax.axhline if request.by else ax.axvline)(usual, **style)
-    ax.set_title(f"{brief(optimum.task.algorithm)} on {brief(optimum.task.whole_problem)}", size="medium", wrap=True)
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False, fontsize="small")
-    return ax
+    title = f"{brief(optimum.task.algorithm)} on {brief(optimum.task.whole_problem)}"
+    return figures.finished(ax, ax.get_xlabel(), ax.get_ylabel(), title)
 
 
 def _textbook_value(optimum: "Optimum", request: Request) -> float:

@@ -13,6 +13,7 @@ from theory.arithmetic import BALLS, EXPRESSIONS, FLOATS, Arithmetic, Array, Rat
 from theory.chains import Chain
 from theory.descriptions import Function, Task
 from theory.descriptions.problems import all_strings
+from theory.display.notebook import html_table
 from theory.errors import Imprecise
 from theory.formulas import Formula, as_formula, evaluate
 from theory.results.result import Result
@@ -114,6 +115,10 @@ class Drift(Result):
         A bound whose conditions fail is trivial: 0 from below, infinity from above.
         """
         return dict(zip(BOUNDS, np.array(self._ask(self._bounds)).tolist(), strict=True))
+
+    def _repr_html_(self) -> str:
+        bounds = {} if self.task.parameters else self.bounds()
+        return html_table(self.task, {"drift": self.values, **bounds, "unit": "iterations", "method": self.method})
 
     def __repr__(self) -> str:
         return f"<drift of {self.task}: for each iteration, by {self.method}>"

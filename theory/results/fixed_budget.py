@@ -1,17 +1,22 @@
 """The parent's fitness after a given number of iterations."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from theory.arithmetic import FLOATS, Arithmetic, Array, RationalFunctions
 from theory.descriptions import Task
+from theory.display.notebook import html_table
 from theory.distributions import ChainLaw
 from theory.distributions.law import whole_numbers
 from theory.errors import Imprecise
 from theory.formulas import as_integer
+from theory.results import plots
 from theory.results.result import RandomResult
 from theory.solvers.choose import choose
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _LARGEST_POWER = 1e100
 
@@ -73,6 +78,13 @@ class FitnessDistribution(RandomResult):
         if arithmetic is FLOATS and FLOATS.array(abs(self.values)).max() ** power > _LARGEST_POWER:
             raise Imprecise("the fitness is so large that chances below the range of floats matter")
         return arithmetic.vouched(moment)
+
+    def plot(self, ax: "Axes | None" = None, *, label: str | None = None) -> "Axes":
+        """Draw the mean against t, or for one t the distribution."""
+        return plots.fitness(self.floats(), ax, label)
+
+    def _repr_html_(self) -> str:
+        return html_table(self.task, {"iterations": self.t, "mean fitness": self.mean, "method": self.method})
 
     def __repr__(self) -> str:
         return f"<fitness of {self.task} after a fixed number of iterations, by {self.method}>"

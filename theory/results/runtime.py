@@ -1,7 +1,7 @@
 """The runtime of an algorithm on a problem."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
@@ -9,12 +9,17 @@ import sympy
 from theory.arithmetic import EXPRESSIONS, FLOATS, Arithmetic, Array
 from theory.arithmetic.retries import in_floats
 from theory.descriptions import Profile, Task
+from theory.display.notebook import html_table
 from theory.distributions import ChainLaw, Kind, Law, quantiles
 from theory.distributions.law import whole_numbers
 from theory.errors import OutOfReach
 from theory.formulas import Formula, as_formula, constant
+from theory.results import plots
 from theory.results.result import RandomResult
 from theory.solvers.choose import choose
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def runtime(
@@ -91,6 +96,21 @@ class Runtime(RandomResult):
     def isf(self, q: Any) -> Any:
         """The least t with P(T > t) <= q: the quantile for a tail too small to write as 1 - q."""
         return self._quantiles(q, from_above=True)
+
+    def plot(
+        self, ax: "Axes | None" = None, *, scale: Formula | None = None, label: str | None = None, edges: Any = None
+    ) -> "Axes":
+        """Draw P(T = t), averaged between `edges`; for an array of lengths, the mean over `scale`, a formula in n."""
+        if isinstance(self.task.n, Profile):
+            return plots.profile(self.floats(), ax, scale, label)
+        if scale is not None:
+            raise ValueError("a scale needs an array of lengths, such as OneMax(range(10, 100))")
+        return plots.distribution(self.floats(), ax, label, edges)
+
+    def _repr_html_(self) -> str:
+        shown = self.exact() if self.task.parameters or self.task.problem.free_symbols else self
+        spread = {"variance": shown.var} if shown.is_exact else {"std": shown.std}
+        return html_table(self.task, {"mean": shown.mean, **spread, "unit": self.unit, "method": self.method})
 
     def __repr__(self) -> str:
         return f"<runtime of {self.task}: in {self.unit}, by {self.method}>"

@@ -3,7 +3,7 @@
 import functools
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 import numpy as np
 import sympy
@@ -22,11 +22,16 @@ from theory.arithmetic import (
 from theory.arithmetic.base import Scalar
 from theory.descriptions.base import brief
 from theory.descriptions.rates import Rate, probabilities
+from theory.display import figures
+from theory.display.notebook import html_table
 from theory.errors import OutOfReach
 from theory.formulas import Formula, as_integer
 from theory.sequences.floats import FLOAT_DIGITS, floats_from_balls
 from theory.sequences.interpolation import accuracy_bits, per_precision
 from theory.sequences.summation import BlockSums
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MOST_TERMS = 10**8
 MOST_EXACT_TERMS = 10**4
@@ -55,6 +60,14 @@ class Sequence(Rate, abstract=True):
     @abstractmethod
     def formula(self) -> sympy.Expr:
         """The term as a sympy expression in i."""
+
+    def plot(self, ax: "Axes | None" = None, *, n: int = 1000, label: str | None = None) -> "Axes":
+        """Draw the terms up to n."""
+        positions = np.unique(np.geomspace(1, min(as_integer(n, "n", 1), 10**18), 1000).round().astype(np.int64))
+        return figures.rate_curve(ax, positions, self.at(positions), label or brief(self))
+
+    def _repr_html_(self) -> str:
+        return html_table(brief(self), {"term i": lambda: self.formula, "total": self.sum})
 
     def formula_bounds(self, bounds_of: BoundsOf) -> Bounds | None:
         """Where `formula` holds sums or products: plain formulas below and above it, from those of its source."""

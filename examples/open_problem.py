@@ -1,0 +1,73 @@
+# %% [markdown]
+# # Rates by position on OneMax
+#
+# Doerr, Doerr and Kötzing leave this case open, because an early bit may be given up for a late one. What follows is
+# evidence at finite n, and proves nothing about the limit.
+
+# %%
+import math
+
+import sim
+import theory
+from theory import EA, Free, IteratedLog, Linear, OneMax
+from theory.symbols import i
+
+# %% [markdown]
+# ## Can any rates beat n log n?
+#
+# The paper conjectures that they cannot. For small known n, a local search over all vectors of rates, on the chain over
+# all strings, finds nothing better than the best uniform rate.
+
+# %%
+for length in (3, 5, 7):
+    by_position = theory.optimize(EA(Free(i)), OneMax(length))
+    uniform = theory.optimize(EA(Free()), OneMax(length))
+    print(length, by_position.rates.round(4), f"{by_position.value:.6f} against {uniform.value:.6f}")
+    assert by_position.value > uniform.value * (1 - 1e-9)
+
+# %% [markdown]
+# At larger n, tilt the rate 1/n towards the early bits, by a factor of n^t between the first and the last. A slight
+# tilt cannot be told from none, and a stronger one costs.
+
+# %%
+size = 300
+for tilt in (0, 0.1, 0.3, 0.5):
+    weights = [k**-tilt for k in range(1, size + 1)]
+    runs = sim.run(EA([w / sum(weights) for w in weights]), OneMax(size), runs=1000, seed=1)
+    print(f"t = {tilt}:", "{:.2f} to {:.2f} times n ln n".format(*(x / size / math.log(size) for x in runs.interval())))
+
+# %% [markdown]
+# ## Is the upper bound tight?
+#
+# With summable rates p, Theorem 15 gives O(log(n)/p_n). If that is the true order, mean · p_n / ln n settles. Here it
+# creeps up to about 2/3, which fits.
+
+# %%
+rates = IteratedLog(1, 1)
+for length in (8, 16, 64, 256):
+    if length <= 12:
+        low = high = theory.runtime(EA(rates), OneMax(length)).mean()
+    else:
+        low, high = sim.run(EA(rates), OneMax(length), runs=300, seed=1).interval()
+    print(length, *(f"{x * rates[length] / math.log(length):.3f}" for x in (low, high)))
+
+# %% [markdown]
+# ## Linear functions
+#
+# The paper closes by asking whether its bounds carry over to linear functions. Falling weights are the hard direction:
+# a gain in an early bit is then accepted even if it loses a late one, which is slow to repair. At both lengths below
+# that costs about half as much again as OneMax, and rising weights cost a little less than OneMax.
+
+# %%
+for length in (10, 60):
+    problems = {
+        "OneMax": OneMax(length),
+        "falling weights": Linear([2 ** (length - k) for k in range(length)]),
+        "rising weights": Linear([2**k for k in range(length)]),
+    }
+    for name, problem in problems.items():
+        if length <= 12:
+            shown = f"{theory.runtime(EA(rates), problem).mean():.1f}, exact"
+        else:
+            shown = "{:.0f} to {:.0f}".format(*sim.run(EA(rates), problem, runs=1000, seed=1).interval())
+        print(f"n = {length}, {name}: {shown}")

@@ -1,0 +1,44 @@
+# %% [markdown]
+# # The price of not knowing n
+#
+# On LeadingOnes, an algorithm that knows the length needs n²/2 iterations. Doerr, Doerr and Kötzing give rates that
+# lose only iterated logarithms at every n. How large is that loss, and how much does a bound N on the length save?
+
+# %%
+import numpy as np
+
+import theory
+from theory import EA, Free, InfiniteLog, IteratedLog, LeadingOnes, UpTo
+from theory.symbols import i, n
+
+N = 10**6
+lengths = np.unique(np.geomspace(1, N, 200).round().astype(int))
+best = theory.optimize(EA(Free(i)), LeadingOnes(UpTo(N)))
+tuned = best.iterated_log()
+algorithms = {
+    "IteratedLog(1, 1)": EA(IteratedLog(1, 1)),
+    "InfiniteLog()": EA(InfiniteLog()),
+    "best-tuned iterated log": tuned.algorithm,
+    "optimal for n ≤ N": best.algorithm,
+}
+ax = None
+for name, algorithm in algorithms.items():
+    ax = theory.runtime(algorithm, LeadingOnes(lengths)).plot(ax, scale=n**2 / 2, label=name)
+ax.set_yscale("log")
+
+# %% [markdown]
+# The optimal rates lose the same factor at every length, and it grows only like (ln N)/2.
+
+# %%
+print(f"optimal: {best.value:.2f}; best-tuned iterated log: {tuned.value:.0f}")
+assert best.value < 8 < 100 < tuned.value
+
+# %% [markdown]
+# Without a bound, the paper's sequences with more logarithms are better in the limit. The limit is far away.
+
+# %%
+sequences = [IteratedLog(1, 1), IteratedLog(2, 1), IteratedLog(3, 1), InfiniteLog()]
+for exponent in (1, 3, 10, 100):
+    length = 10**exponent
+    ratios = [theory.runtime(EA(rates), LeadingOnes(length)).mean() / (length**2 / 2) for rates in sequences]
+    print(f"n = 10^{exponent:<3}", *(f"{rates}: {ratio:.0f}" for rates, ratio in zip(sequences, ratios, strict=True)))

@@ -1,0 +1,47 @@
+"""Figures of simulated results."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from theory.display import figures
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from sim.results.fitness import FitnessSamples
+    from sim.results.runs import Runs
+
+
+def bins_for(runs: "Runs", most: int) -> Any:
+    """The longest runs are left out if they would squeeze the rest."""
+    times = runs.times[runs.finished]
+    if not len(times):
+        raise ValueError("no run finished, so there is no histogram to draw")
+    high = min(times.max(), 2 * np.quantile(times, 0.98) - times.min())
+    return figures.time_bins(times.min(), high, (0, 1) if runs.task is None else runs.task.clock, most)
+
+
+def histogram(runs: "Runs", ax: "Axes | None", label: str | None) -> "Axes":
+    edges = bins_for(runs, min(60, round(len(runs) ** 0.5)))
+    step = 1 if runs.task is None else runs.task.clock[1]
+    # Unfinished runs count in the total, so the bars estimate P(T = t) and not a share of the finished.
+    heights = np.histogram(runs.times[runs.finished], edges)[0] / len(runs) / np.diff(edges) * step
+    unfinished = int((~runs.finished).sum())
+    name = label or f"{len(runs)} runs" + (f", {unfinished} unfinished" if unfinished else "")
+    ax = figures.given_or_new(ax)
+    ax.stairs(heights, edges, fill=True, color=figures.GREY, alpha=0.35, label=figures.as_text(name))
+    return figures.finished(ax, f"runtime $t$ ({runs.unit})", "$P(T = t)$", runs.task)
+
+
+def fitness(result: "FitnessSamples", ax: "Axes | None", label: str | None) -> "Axes":
+    ax = figures.given_or_new(ax)
+    name = figures.as_text(label or f"{len(result.samples)} runs")
+    if np.size(result.t) == 1:
+        values, counts = np.unique(result.samples, return_counts=True)
+        ax.plot(values, counts / counts.sum(), "s", markersize=4, fillstyle="none", color=figures.GREY, label=name)
+        return figures.finished(ax, f"fitness after {np.ravel(result.t)[0]:.0f} iterations", "probability")
+    mean, (low, _) = np.ravel(result.mean()), result.interval()
+    style: dict[str, Any] = {"fmt": "o", "markersize": 3, "capsize": 2, "linewidth": 0.8, "color": figures.GREY}
+    ax.errorbar(np.ravel(result.t), mean, mean - np.ravel(low), label=f"{name}, 95% intervals", **style)
+    return figures.finished(ax, "iterations $t$", "fitness")
