@@ -5,7 +5,7 @@ from sim.comparison import Comparison, compare
 from sim.outside import Convention, RunsCheck, check_runs, read_runs
 from sim.results import FitnessSamples, Runs, Trace
 from sim.simulation import fixed_budget, run, trace
-from sim.sweeps import read_sweep, sweep
+from sim.sweeps import plot_sweep, read_sweep, sweep
 from sim.verification import Report, Verdict, verify
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "compare",
     "export",
     "fixed_budget",
+    "plot_sweep",
     "read_runs",
     "read_sweep",
     "run",

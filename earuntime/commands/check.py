@@ -1,9 +1,11 @@
 import math
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Exit, Option
 
 from earuntime import options, output
+from earuntime.commands.check_data import check_data
 from earuntime.commands.exact import in_any_range
 from earuntime.commands.simulate import describe, readable
 from earuntime.figures import plotter
@@ -31,6 +33,14 @@ def check(
     engine: options.Engine = "step",
     threads: options.Threads = None,
     alpha: Annotated[float, Option(help="The chance that right theory is rejected.")] = 0.001,
+    data: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="Test your own runs: one number a line, CSV, or an IOHprofiler folder."),
+    ] = None,
+    column: Annotated[str | None, Option(metavar="NAME", help="The column of --data that holds the times.")] = None,
+    where: Annotated[
+        list[str] | None, Option(metavar="NAME=VALUE", help="Take the runs of --data with this label. May be repeated.")
+    ] = None,
     plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
@@ -41,6 +51,7 @@ def check(
       earuntime check 'EA(1/(i+1))' 'LeadingOnes(100)'
       earuntime check 'EA(HeavyTailed(1.5))' 'Jump(20, 3)' --runs 1e4 --seed 1
       earuntime check 'RLS()' 'Jump(10, 2)' --budget 1000
+      earuntime check 'EA()' 'OneMax(50)' --data runs.csv
     """
     import sim
     import theory
@@ -50,6 +61,17 @@ def check(
     clock: dict[str, Any] = {"start": start, "target": target, "unit": unit}
     count, limit = options.count(runs, "--runs", 1), options.count(budget, "--budget")
     save_plot = plotter(plot)
+    if data is not None:
+        if runs is not None:
+            raise ValueError("--runs does not go with --data, which holds the runs")
+        # The data may name their own unit.
+        chosen = clock | {"unit": None if unit == "iterations" else unit, "alpha": alpha, "threads": threads}
+        chosen |= {"where": where or [], "column": column, "budget": limit, "seed": seed or 0}
+        result = check_data(data, algorithm, problem, json=json, **chosen)
+        save_plot(result.plot)
+        raise Exit(0 if result.agrees else 1)
+    if column is not None or where:
+        raise ValueError("--column and --where go with --data")
     runtime = theory.runtime(algorithm, problem, **clock)
     mean = in_any_range(runtime, lambda result: result.mean())
     work = _evaluations_per_run(runtime, mean, limit)

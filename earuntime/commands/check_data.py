@@ -1,0 +1,67 @@
+"""What `check --data` does."""
+
+import dataclasses
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from earuntime import output
+
+if TYPE_CHECKING:
+    from sim import RunsCheck
+
+
+def check_data(
+    path: Path,
+    algorithm: str,
+    problem: str,
+    *,
+    where: list[str],
+    column: str | None,
+    budget: int | None,
+    unit: str | None,
+    json: bool,
+    **options: Any,
+) -> "RunsCheck":
+    import sim
+
+    if odd := [pair for pair in where if "=" not in pair]:
+        raise ValueError(f"--where takes NAME=VALUE, such as algorithm=RLS, not {odd[0]!r}")
+    labels = dict(pair.split("=", 1) for pair in where)
+    runs = sim.read_runs(path, problem, target=options["target"], unit=unit, budget=budget, column=column, where=labels)
+    result = sim.check_runs(runs, algorithm, problem, **options)
+    data = {"mean": None if runs.cut_off else runs.mean(), "runs": len(runs), "cut_off": runs.cut_off}
+    if json:
+        described = dataclasses.asdict(result.conventions[0])
+        fields = {name: described[name] for name in ("mean", "method", "agrees", "p_value")}
+        tried = [dataclasses.asdict(convention) for convention in result.conventions]
+        fitting = [convention for convention in tried if convention["agrees"]]
+        extra = {"unit": runs.unit, "alpha": result.alpha, "data": data, "fitting": fitting, "conventions": tried}
+        output.print_json(fields | extra)
+    else:
+        _print(result, path, data["mean"])
+    return result
+
+
+def _print(result: "RunsCheck", path: Path, mean: float | None) -> None:
+    runs, described = result.runs, result.conventions[0]
+    fields = {
+        "expected mean": "unknown" if described.mean is None else f"{described.mean:.7g}",
+        "mean of the data": "unknown, since runs were cut off" if mean is None else f"{mean:.7g}",
+        "runs": f"{len(runs)}, from {path}" + f"; {runs.cut_off} cut off" * bool(runs.cut_off),
+        "unit": runs.unit,
+        "method": described.method,
+        "verdict": f"{'agrees' if result.agrees else 'DISAGREES'} as described "
+        f"(p = {described.p_value:.2g}, false-alarm rate {result.alpha:g})",
+    }
+    output.print_fields(result.task, fields)
+    print(f"The data do not reject {len(result.fitting)} of {len(result.conventions)} conventions", end="")
+    print(":" if result.fitting else ". Look for a bug, or a difference from the description.")
+    for convention in result.fitting:
+        expected = "" if convention.mean is None else f"mean {convention.mean:.7g}, "
+        print(f"  {convention} ({expected}p = {convention.p_value:.2g}; {convention.method})")
+    for convention in result.conventions:
+        if convention.agrees is None:
+            print(f"Not tested: {convention}: {convention.method}")
+    longest = runs.times.max()
+    if not result.fitting and not runs.cut_off and (count := (runs.times == longest).sum()) > 2:
+        print(f"{count} runs have the longest time. If they were cut off, add --budget {longest:.0f}.")

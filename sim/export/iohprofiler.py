@@ -1,0 +1,161 @@
+"""Runs as IOHprofiler's logger writes them: a json file for each function, and a dat file for each dimension."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sim.export.files import PathLike, check_folder, drafting
+from sim.results import Runs
+from sim.simulation import MOST_SAMPLES, _simulate
+from theory.descriptions import Task
+from theory.descriptions.base import brief
+from theory.errors import OutOfReach
+
+# The release of IOHexperimenter whose files these were compared with.
+_FORMAT = "0.4.2"
+# The numbers of the PBO suite. Other functions are numbered from _OWN_IDS on.
+_PBO_IDS = {"OneMax": 1, "LeadingOnes": 2}
+_OWN_IDS = 101
+_SAMPLES_AT_ONCE = 4 * 10**6
+
+
+class _Entry(NamedTuple):
+    algorithm: str
+    function: str
+    runs: Runs
+    task: Task
+
+
+def to_iohprofiler(results: Any, folder: PathLike, *, name: str | None = None) -> None:
+    """Log every improvement of each run, in a new folder that IOHanalyzer, iohinspector and `read_runs` load.
+
+    `results` is `Runs`, a list of them, or the frame of a sweep with `samples=True`. The runs are played again
+    from their seed, so they must come from `engine="step"`. `name` is the algorithm's, by default its description.
+    """
+    target = check_folder(folder)
+    logs: dict[str, dict[str, dict[int, _Entry]]] = {}
+    for entry in _entries(results, name):
+        _check(entry.runs, entry.task)
+        by_length = logs.setdefault(entry.algorithm, {}).setdefault(entry.function, {})
+        if by_length.setdefault(entry.task.n, entry) is not entry:
+            raise ValueError(f"two sets of runs are of {entry.algorithm} on {entry.function} at n = {entry.task.n}")
+    if not logs:
+        raise ValueError("there are no simulated runs to export; give runs")
+    own = {function: None for functions in logs.values() for function in functions if function not in _PBO_IDS}
+    numbers = _PBO_IDS | {function: k for k, function in enumerate(own, _OWN_IDS)}
+    with drafting(target) as draft:
+        for k, (algorithm, functions) in enumerate(logs.items(), 1):
+            place = draft if len(logs) == 1 else draft / f"{k}_{_file_name(algorithm)}"
+            for function, by_length in functions.items():
+                _write(place, numbers[function], list(by_length.values()))
+
+
+def _entries(results: Any, name: str | None) -> Iterator[_Entry]:
+    if hasattr(results, "columns"):
+        if "samples" not in results.columns:
+            raise ValueError("the frame holds no runs; call the sweep with samples=True")
+        yield from _of_sweep(results, name)
+        return
+    for runs in [results] if isinstance(results, Runs) else results:
+        if not isinstance(runs, Runs) or (task := runs.task) is None:
+            raise TypeError(f"the export takes the results of sim.run or sim.sweep, not {brief(runs)}")
+        function = re.sub(rf"\({task.n}\b", "(n", brief(task.whole_problem), count=1) if type(task.n) is int else ""
+        yield _Entry(name or brief(task.algorithm), function.removesuffix("(n)"), runs, task)
+
+
+def _of_sweep(frame: Any, name: str | None) -> Iterator[_Entry]:
+    """A label with the values of the parameters that it names. Other parameters go with the algorithm."""
+    columns = list(frame.columns)
+    for row in frame.to_dict("records"):
+        if not isinstance(runs := row["samples"], Runs):
+            continue
+        if (task := runs.task) is None:
+            raise ValueError("these runs have no description; export the frame that sim.sweep returns")
+        given = {key: row[key] for key in columns[columns.index("n") + 1 : columns.index("source")]}
+        values = {key: f", {key}={value}" for key, value in given.items() if value is not None}
+        words = re.findall(r"\w+", row["problem"])
+        yield _Entry(
+            (name or row["algorithm"]) + "".join(text for key, text in values.items() if key not in words),
+            row["problem"].removesuffix("(n)") + "".join(text for key, text in values.items() if key in words),
+            runs,
+            task,
+        )
+
+
+def _check(runs: Runs, task: Task) -> None:
+    if runs.engine != "step":
+        raise ValueError(f"the {runs.engine} engine skips the improvements; simulate with engine='step' to export")
+    if not isinstance(task.n, int):
+        raise ValueError("IOHprofiler's format needs one fixed length, not a random one")
+    if runs.endless:
+        raise ValueError(f"{runs.endless} runs can never finish, and a log must end; simulate with a budget")
+    if _generations(runs, task).max() >= MOST_SAMPLES:
+        raise OutOfReach(f"the export replays runs of up to {MOST_SAMPLES:,} generations; simulate with a budget")
+
+
+def _generations(runs: Runs, task: Task) -> Any:
+    offset, factor = task.clock
+    return (runs.times - offset) // factor
+
+
+def _file_name(label: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "_", label).strip("_")[:40]
+
+
+def _histories(runs: Runs, task: Task) -> Iterator[Any]:
+    """For each run, the best true fitness that its population has had by each generation."""
+    assert runs.seed is not None
+    ends = _generations(runs, task).astype(np.int64)
+    size = max(1, _SAMPLES_AT_ONCE // (int(ends.max()) + 1))
+    for first in range(0, len(runs), size):
+        part = slice(first, first + size)
+        last = float(ends[part].max())
+        times, fitness, _ = _simulate(task, len(ends[part]), runs.seed, last, np.arange(last + 1), None, first=first)
+        if not np.array_equal(times, np.where(runs.finished[part], ends[part], np.inf)):
+            raise ValueError("the seed does not give these runs again; simulate them anew, and export those")
+        for history, end, is_finished in zip(fitness, ends[part], runs.finished[part], strict=True):
+            # An algorithm that only samples has no string in generation 0.
+            best = np.maximum.accumulate(np.nan_to_num(history[: end + 1], nan=-np.inf, neginf=-np.inf))
+            if is_finished:
+                best[-1] = max(best[-1], float(task.goal))
+            yield best
+
+
+def _rows(history: Any, task: Task) -> list[tuple[int, float]]:
+    """(evaluations, fitness) at evaluation 1, where readers begin a run, at each improvement, and at the end."""
+    initial, per_generation = task.evaluations
+    changes = np.flatnonzero(np.append(history[0] > -np.inf, history[1:] > history[:-1])).tolist()
+    rows = {max(1, initial + per_generation * t): float(history[t]) for t in (*changes, len(history) - 1)}
+    # Before the first generation is complete, only a lower bound is known.
+    return sorted(({1: min(0.0, *rows.values())} | rows).items())
+
+
+def _write(place: Path, number: int, entries: list[_Entry]) -> None:
+    algorithm, function = entries[0][:2]
+    stem, scenarios = f"f{number}_{_file_name(function)}", []
+    (place / f"data_{stem}").mkdir(parents=True)
+    for _, _, runs, task in entries:
+        path, summaries = f"data_{stem}/IOHprofiler_f{number}_DIM{task.n}.dat", []
+        with (place / path).open("x", encoding="ascii", newline="") as file:
+            for history in _histories(runs, task):
+                rows = _rows(history, task)
+                file.write("evaluations raw_y\n" + "".join(f"{spent} {y!r}\n" for spent, y in rows))
+                spent, y = max(rows, key=lambda row: row[1])
+                summaries.append({"instance": 1, "evals": rows[-1][0], "best": {"evals": spent, "y": y, "x": []}})
+        scenarios.append({"dimension": task.n, "path": path, "runs": summaries})
+    # No experiment attributes: iohinspector evaluates their text as Python.
+    meta = {
+        "version": _FORMAT,
+        "suite": "earuntime",
+        "function_id": number,
+        "function_name": function,
+        "maximization": True,
+        "algorithm": {"name": algorithm, "info": "; ".join(f"{e.task}, seed={e.runs.seed}" for e in entries)},
+        "attributes": ["evaluations", "raw_y"],
+        "scenarios": scenarios,
+    }
+    (place / f"IOHprofiler_{stem}.json").write_text(json.dumps(meta, indent=1) + "\n", encoding="ascii")

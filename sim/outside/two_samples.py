@@ -1,0 +1,49 @@
+"""Runs against simulated ones, where no exact runtime is within reach."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from sim.results import Runs
+from sim.simulation import run
+from theory.descriptions import Task
+from theory.errors import OutOfReach
+
+# In evaluations: what a reference sample aims at, and what its smallest size may cost.
+_USUAL_WORK, _MOST_WORK = 5e7, 1e10
+_FEWEST_RUNS, _USUAL_RUNS, _MOST_RUNS = 100, 2000, 10**5
+
+
+def against_simulation(runs: Runs, task: Task, seed: int, threads: int | None) -> tuple[float, float | None, str]:
+    """The p-value, the simulated mean if it is known, and the method. Times are in generations.
+
+    Both samples are compared by rank, with the Kolmogorov-Smirnov and the Mann-Whitney test. So a simulated run
+    can stop once it is longer than all the given ones.
+    """
+    from scipy.stats import ks_2samp, mannwhitneyu
+
+    horizon = float(runs.times[~runs.finished].min(initial=math.inf) if runs.budget is None else runs.budget)
+    is_complete = bool(runs.finished.all()) or horizon == math.inf
+    budget = runs.times[runs.finished].max(initial=0) if is_complete else horizon
+    work = (1 + np.minimum(runs.times, budget).mean()) * task.evaluations[1]
+    if work * _FEWEST_RUNS > _MOST_WORK:
+        raise OutOfReach(
+            "the exact runtime is out of reach, and runs this long are too slow to simulate; use a smaller n"
+        )
+    count = int(max(_FEWEST_RUNS, min(max(_USUAL_RUNS, 4 * len(runs)), _MOST_RUNS, _USUAL_WORK / work)))
+    options: dict[str, Any] = {"start": task.start_text, "target": task.target, "threads": threads}
+    ours = run(task.algorithm, task.whole_problem, runs=count, seed=seed, budget=int(budget), engine="step", **options)
+    given, reference = (np.where(x.finished & (x.times <= budget), x.times, 2 * budget + 1) for x in (runs, ours))
+    if runs.finished.all():
+        # These are unknown but not tied, and ties would shrink the variance of the ranks.
+        reference[~ours.finished] *= 1 + np.arange(ours.cut_off)
+    if np.ptp(np.concatenate([given, reference])) == 0:
+        p_value = 1.0
+    else:
+        p_values: list[Any] = [ks_2samp(given, reference, method="asymp" if len(runs) > 100 else "exact").pvalue]
+        # The normal approximation of the rank sum needs enough values outside the largest tie.
+        if np.sum(given != np.median(reference)) >= 30:
+            p_values.append(mannwhitneyu(given, reference, method="asymptotic").pvalue)
+        p_value = min(1.0, 2 * float(min(p_values)))
+    return p_value, ours.mean() if ours.finished.all() else None, f"{count} simulated runs"

@@ -1,0 +1,69 @@
+"""Stored answers as a tidy table: one row for each point and source."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from sim.results import Runs
+from sim.sweeps.store import Store
+from theory.descriptions import Task
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_LABELS = ("algorithm", "problem", "n")
+_RESULTS = ("source", "mean", "std", "low", "high", "runs", "cut_off", "endless", "unit", "method", "status", "note")
+_ORIGIN = ("algorithm_text", "problem_text", "start", "target", "budget", "seed", "engine", "version")
+COLUMNS = (*_LABELS, *_RESULTS, *_ORIGIN)
+_FLOATS = ("mean", "std", "low", "high")
+_COUNTS = ("runs", "cut_off", "endless", "seed", "budget")
+
+
+def row(
+    store: Store, key: str, labels: dict[str, Any], runs: int | None = None, task: Task | None = None
+) -> dict[str, Any]:
+    """A simulation is summarised from its first `runs` runs: by default the most that were ever asked for."""
+    answer = store.answer(key)
+    answer["budget"] = answer["budget"] and int(answer["budget"])
+    answer["status"] = answer["status"] or "pending"
+    if answer["source"] == "simulation":
+        answer |= _estimates(store, answer, runs or answer["runs"], task)
+    return labels | {name: answer.get(name) for name in (*_RESULTS, *_ORIGIN, "samples")}
+
+
+def _estimates(store: Store, answer: dict[str, Any], wanted: int, task: Task | None) -> dict[str, Any]:
+    times, finished = store.runs(answer["key"], wanted)
+    if not len(times) or (len(times) < wanted and answer["status"] != "pending"):
+        return {"runs": len(times)}
+    budget = None if answer["budget"] is None else float(answer["budget"])
+    runs = Runs(times, finished, answer["seed"], answer["engine"], answer["unit"], budget, task)
+    fields = {"runs": len(runs), "cut_off": runs.cut_off, "endless": runs.endless, "samples": runs}
+    fields |= {"method": f"simulation, {runs.engine} engine", "status": "ok", "note": None}
+    if runs.cut_off and not runs.endless:
+        fields |= {"status": "cut off", "note": f"{runs.cut_off} of {len(runs)} runs were cut off by the budget"}
+    else:
+        fields |= dict(zip(_FLOATS, (runs.mean(), runs.std(), *runs.interval()), strict=True))
+    if len(runs) < wanted:
+        fields |= {"status": "pending", "note": f"{len(runs)} of {wanted} runs so far"}
+    return fields
+
+
+def _dtype(name: str, values: list[Any]) -> Any:
+    """Nullable types, so that what is unknown is <NA> and whole numbers stay whole."""
+    known = [value for value in values if value is not None]
+    if name in _FLOATS:
+        return "Float64"
+    if (known or name in (*_COUNTS, "n")) and all(isinstance(value, int | float) for value in known):
+        if any(isinstance(value, int) and abs(value) >= 2**63 for value in known):
+            return object
+        return "Int64" if all(isinstance(value, int) for value in known) else "Float64"
+    return object if name == "samples" else "string"
+
+
+def frame(rows: Iterable[dict[str, Any]], samples: bool) -> "DataFrame":
+    import pandas as pd
+
+    kept = [row if samples else {name: row[name] for name in row if name != "samples"} for row in rows]
+    parameters = {name: None for row in kept for name in row if name not in (*COLUMNS, "samples")}
+    names = (*_LABELS, *parameters, *_RESULTS, *_ORIGIN, *["samples"] * samples)
+    columns = {name: [row.get(name) for row in kept] for name in names}
+    return pd.DataFrame({name: pd.Series(values, dtype=_dtype(name, values)) for name, values in columns.items()})

@@ -1,0 +1,143 @@
+"""The SQLite file of a sweep. docs/sweeps.md gives its format. Each result is one transaction."""
+
+import contextlib
+import json
+import secrets
+import sqlite3
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = b"EArt"
+_APPLICATION_ID_AT = slice(68, 72)
+_LOCK_SECONDS = 60
+
+_SCHEMA = (
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE answers (
+        key TEXT PRIMARY KEY, source TEXT NOT NULL, version TEXT NOT NULL,
+        algorithm_text TEXT, problem_text TEXT, start TEXT, target TEXT, unit TEXT,
+        seed INTEGER, budget TEXT, runs INTEGER, engine TEXT,
+        status TEXT, note TEXT, method TEXT, mean REAL, std REAL)""",
+    "CREATE TABLE labels (key TEXT NOT NULL REFERENCES answers, labels TEXT NOT NULL, PRIMARY KEY (key, labels))",
+    """CREATE TABLE batches (
+        key TEXT NOT NULL REFERENCES answers, first INTEGER NOT NULL, count INTEGER NOT NULL,
+        times BLOB NOT NULL, finished BLOB NOT NULL, PRIMARY KEY (key, first, count))""",
+    f"PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+_QUESTION = ("key", "source", "version", "algorithm_text", "problem_text", "start", "target", "unit", "seed", "budget")
+_OUTCOME = ("status", "note", "method", "mean", "std")
+
+
+def is_store(path: Path) -> bool:
+    """By the header alone, since SQLite may write to a file that it only opens."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        header = file.read(100)
+    return header.startswith(b"SQLite format 3\0") and header[_APPLICATION_ID_AT] == _APPLICATION_ID
+
+
+@contextlib.contextmanager
+def opened(path: Path | None, create: bool) -> Iterator["Store"]:
+    """Without a path, the store is in memory. SQLite's errors come out as OSError or ValueError."""
+    if path is not None:
+        if not (path.parent.is_dir() if create else path.exists()):
+            raise FileNotFoundError(f"{path.parent if create else path} does not exist")
+        is_new = not path.exists() or (path.is_file() and not path.stat().st_size)
+        if not (is_new and create) and not is_store(path):
+            raise ValueError(f"{path} is not the file of a sweep, and was left as it is; choose another name")
+    try:
+        address = ":memory:" if path is None else path.absolute()
+        with contextlib.closing(sqlite3.connect(address, _LOCK_SECONDS, isolation_level=None)) as connection:
+            yield Store(connection, path, create)
+    except sqlite3.OperationalError as error:
+        raise OSError(
+            f"cannot use {path}: {error}. Is the disk full, or the file read-only? "
+            "What was stored is safe, and the same command goes on from there"
+        ) from None
+    except sqlite3.DatabaseError as error:
+        raise ValueError(f"{path} is damaged: {error}") from None
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection, path: Path | None, create: bool) -> None:
+        self._sql = connection.execute
+        self._connection = connection
+        connection.row_factory = sqlite3.Row
+        self._sql("PRAGMA trusted_schema = OFF")
+        with self._writing() if create else contextlib.nullcontext():
+            version = self._sql("PRAGMA user_version").fetchone()[0]
+            if create and not version:
+                for statement in _SCHEMA:
+                    self._sql(statement)
+                self._sql("INSERT INTO settings VALUES ('seed', ?)", [str(secrets.randbits(48))])
+            elif version != FORMAT_VERSION:
+                raise ValueError(
+                    f"{path} has format version {version}, and this earuntime reads version {FORMAT_VERSION}; "
+                    "upgrade earuntime, or choose another file"
+                )
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        self._sql("BEGIN IMMEDIATE")
+        with self._connection:
+            yield
+
+    @property
+    def seed(self) -> int:
+        """Drawn when the file was made, for sweeps that name none."""
+        return int(self._sql("SELECT value FROM settings WHERE name = 'seed'").fetchone()[0])
+
+    def ask(self, questions: Iterable[tuple[dict[str, Any], dict[str, Any]]]) -> None:
+        """Note each question with its labels. What is already answered stays."""
+        insert = f"INSERT OR IGNORE INTO answers ({', '.join(_QUESTION)}) VALUES ({', '.join('?' * len(_QUESTION))})"
+        with self._writing():
+            for question, labels in questions:
+                key = question["key"]
+                self._sql(insert, [question.get(name) for name in _QUESTION])
+                self._sql("INSERT OR IGNORE INTO labels VALUES (?, ?)", [key, json.dumps(labels)])
+                if runs := question.get("runs"):
+                    self._sql("UPDATE answers SET runs = max(coalesce(runs, 0), ?) WHERE key = ?", [runs, key])
+
+    def record(self, key: str, outcome: dict[str, Any]) -> None:
+        update = f"UPDATE answers SET {', '.join(f'{name} = ?' for name in _OUTCOME)} WHERE key = ?"
+        with self._writing():
+            self._sql(update, [*map(outcome.get, _OUTCOME), key])
+
+    def add_runs(self, key: str, first: int, times: Any, finished: Any, engine: str) -> None:
+        blobs = times.astype("<f8").tobytes(), finished.astype(np.uint8).tobytes()
+        with self._writing():
+            self._sql("INSERT OR IGNORE INTO batches VALUES (?, ?, ?, ?, ?)", [key, first, len(times), *blobs])
+            self._sql("UPDATE answers SET engine = ? WHERE key = ?", [engine, key])
+
+    def answer(self, key: str) -> dict[str, Any]:
+        return dict(self._sql("SELECT * FROM answers WHERE key = ?", [key]).fetchone())
+
+    def labelled(self) -> list[tuple[str, dict[str, Any]]]:
+        rows = self._sql("SELECT key, labels FROM labels ORDER BY rowid")
+        return [(key, json.loads(labels)) for key, labels in rows]
+
+    def missing(self, key: str, runs: int) -> list[range]:
+        """The runs below this number that are not stored. A cluster returns batches in any order."""
+        gaps, reached = [], 0
+        for first, count in self._sql("SELECT first, count FROM batches WHERE key = ? ORDER BY first", [key]):
+            gaps.append(range(reached, min(first, runs)))
+            reached = max(reached, first + count)
+        return [gap for gap in (*gaps, range(reached, runs)) if gap]
+
+    def runs(self, key: str, most: int) -> tuple[Any, Any]:
+        """`times` and `finished` of the first runs, up to the first that is missing."""
+        size = next((gap.start for gap in self.missing(key, most)), most)
+        times, finished = np.empty(size), np.empty(size, bool)
+        select = "SELECT first, count, times, finished FROM batches WHERE key = ? AND first < ?"
+        for first, count, *blobs in self._sql(select, [key, size]):
+            if list(map(len, blobs)) != [8 * count, count]:
+                raise sqlite3.DatabaseError("a batch of runs has the wrong size")
+            times[first : first + count] = np.frombuffer(blobs[0], "<f8")[: size - first]
+            finished[first : first + count] = np.frombuffer(blobs[1], np.uint8)[: size - first]
+        return times, finished

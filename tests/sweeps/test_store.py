@@ -1,0 +1,193 @@
+import contextlib
+import json
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sim
+from earuntime.app import run as command
+from sim.sweeps import driver, jobs, schedule
+from sim.sweeps import workers as pools
+from theory import Function
+
+GRID = ("EA(c/n)", "LeadingOnes(n)", {"n": [10, 20], "c": [1, 2]})
+TOML = """
+algorithms = ["EA(c/n)"]
+problems = ["LeadingOnes(n)"]
+runs = 50
+seed = 1
+[parameters]
+n = [10, 20]
+c = [1, 2.0]
+"""
+
+
+@pytest.fixture
+def done(monkeypatch):
+    """The jobs that are really performed."""
+    seen = []
+    monkeypatch.setattr(pools, "perform", lambda job, threads: seen.append(job) or jobs.perform(job, threads))
+    return seen
+
+
+def query(path, statement):
+    with contextlib.closing(sqlite3.connect(path, timeout=30)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def test_more_runs_add_only_the_new_ones(tmp_path, done):
+    path = tmp_path / "a.sqlite"
+    few = sim.sweep(*GRID, runs=30, store=path)
+    done.clear()
+    many = sim.sweep(*GRID, runs=100, store=path)
+    assert (sum(job.count for job in done), min(job.first for job in done)) == (4 * 70, 30)
+    done.clear()
+    pd.testing.assert_frame_equal(sim.sweep(*GRID, runs=30, store=path), few)
+    assert not done
+    seed = int(query(path, "SELECT value FROM settings")[0][0])
+    pd.testing.assert_frame_equal(sim.sweep(*GRID, runs=100, seed=seed, threads=1), many)
+    stored = sim.read_sweep(path).sort_values(["n", "c", "source"], ignore_index=True)
+    pd.testing.assert_frame_equal(stored, many)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"seed": 2},
+        {"budget": 70},
+        {"start": "zeros"},
+        {"target": 4},
+        {"unit": "evaluations"},
+        {"algorithms": "EA(2/n)"},
+    ],
+)
+def test_a_changed_question_is_not_answered_from_old_rows(tmp_path, change):
+    options = {"algorithms": {"mine": "EA()"}, "problems": "LeadingOnes(8)", "runs": 40, "seed": 1}
+    old = sim.sweep(**options, store=tmp_path / "a")
+    new = sim.sweep(**options | change, store=tmp_path / "a")
+    pd.testing.assert_frame_equal(new, sim.sweep(**options | change))
+    assert not new["mean"].equals(old["mean"])
+
+
+def test_neither_is_a_changed_table_function_or_version(tmp_path, monkeypatch, done):
+    (tmp_path / "grid.toml").write_text("""algorithms = "RLS(Table('rates.csv'))"\nproblems = "LeadingOnes(2)" """)
+    for rate in (0.5, 0.25):
+        (tmp_path / "rates.csv").write_text(f"i,rate\n1,{rate}\n2,{rate}\n")
+        assert sim.sweep(tmp_path / "grid.toml")["mean"][0] == pytest.approx(1 / rate)
+    means = []
+    for bit_count in (1, 2):
+        with pytest.warns(UserWarning, match="Python function"):
+            problem = Function(2, lambda x, k=bit_count: x[:k].sum())
+            means.append(sim.sweep("RLS()", problem, store=tmp_path / "grid.sqlite")["mean"][0])
+    assert means == pytest.approx([1, 1.75])
+    done.clear()
+    for module in (driver, jobs, schedule):
+        monkeypatch.setattr(module, "package_version", lambda: "99")
+    assert sim.sweep(tmp_path / "grid.toml")["version"][0] == "99"
+    assert len(done) == 1
+
+
+def test_foreign_files_stay_as_they_are(tmp_path):
+    (tmp_path / "text").write_text("my thesis")
+    query(tmp_path / "other", "CREATE TABLE answers (key)")
+    sim.sweep("RLS()", "OneMax(3)", store=tmp_path / "newer")
+    query(tmp_path / "newer", "PRAGMA user_version = 2")
+    (tmp_path / "torn").write_bytes((tmp_path / "newer").read_bytes()[:5000])
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    for name, message in {"text": "not the file", "other": "not the file", "newer": "version 2", "torn": "dam"}.items():
+        with pytest.raises(ValueError, match=message):
+            sim.sweep("RLS()", "OneMax(4)", store=tmp_path / name)
+    with pytest.raises(FileNotFoundError):
+        sim.read_sweep(tmp_path / "absent")
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_gaps_between_batches_are_filled(tmp_path, done):
+    path = tmp_path / "a"
+    whole = sim.sweep("EA()", "LeadingOnes(9)", runs=500, exact=False, threads=1, store=path)
+    ((first, count),) = query(path, "SELECT first, count FROM batches ORDER BY first LIMIT 1 OFFSET 1")
+    query(path, f"DELETE FROM batches WHERE first = {first}")
+    assert sim.read_sweep(path)[["runs", "status"]].to_numpy().tolist() == [[first, "pending"]]
+    done.clear()
+    pd.testing.assert_frame_equal(sim.sweep("EA()", "LeadingOnes(9)", runs=500, exact=False, store=path), whole)
+    assert sum(job.count for job in done) == count
+
+
+def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, done):
+    path, connect = tmp_path / "a", sqlite3.connect
+
+    def small(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.execute("PRAGMA max_page_count = 30")
+        return connection
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", small)
+        with pytest.raises(OSError, match="disk is full"):
+            sim.sweep(*GRID, runs=5000, seed=1, store=path)
+    kept = sum(job.count for job in done[:-1])
+    assert query(path, "SELECT sum(count) FROM batches") == [(kept,)]
+    done.clear()
+    resumed = sim.sweep(*GRID, runs=5000, seed=1, store=path)
+    assert 0 < sum(job.count for job in done) == 4 * 5000 - kept < 4 * 5000
+    pd.testing.assert_frame_equal(resumed, sim.sweep(*GRID, runs=5000, seed=1))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_command_goes_on(tmp_path, done, how):
+    (tmp_path / "g.toml").write_text('algorithms = "EA()"\nproblems = "LeadingOnes(50)"\nexact = false\nseed = 1')
+    path = tmp_path / "g.sqlite"
+    sim.sweep(tmp_path / "g.toml", runs=1)
+    arguments = [sys.executable, "-m", "earuntime", "sweep", str(tmp_path / "g.toml"), "--runs", "1e8"]
+    with subprocess.Popen(arguments, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
+        try:
+            while process.poll() is None and (seen := query(path, "SELECT sum(count) FROM batches")[0][0]) < 50:
+                time.sleep(0.02)
+            process.send_signal(getattr(signal, how))
+            assert process.wait(60) == (130 if how == "SIGINT" else -signal.SIGKILL)
+        finally:
+            process.kill()
+    kept = int(sim.read_sweep(path)["runs"][0])
+    assert kept >= seen
+    done.clear()
+    (row,) = sim.sweep(tmp_path / "g.toml", runs=kept + 10, samples=True).itertuples()
+    assert sum(job.count for job in done) == 10
+    assert np.array_equal(row.samples.times, sim.run("EA()", "LeadingOnes(50)", runs=kept + 10, seed=row.seed).times)
+
+
+def test_the_command(tmp_path, capsys):
+    file, out = tmp_path / "grid.toml", tmp_path / "grid.csv"
+    file.write_bytes(b"\xef\xbb\xbf" + TOML.replace("\n", "\r\n").encode())
+    assert command(["sweep", str(file), "--json", "--out", str(out)]) == 0
+    means = sim.sweep(*GRID, runs=50, seed=1)["mean"].tolist()
+    assert [row["mean"] for row in json.loads(capsys.readouterr().out)["rows"]] == means
+    assert pd.read_csv(out, converters={"mean": float})["mean"].tolist() == means
+    assert command(["sweep", str(tmp_path / "grid.sqlite")]) == 0
+    assert "84.058739586" in capsys.readouterr().out
+    file.write_text(TOML.replace("[1, 2.0]", "[1, 30]"))
+    assert command(["sweep", str(file)]) == 1
+    assert "30/n is above 1" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (TOML.replace("runs", "Runs"), "did you mean runs?"),
+        (TOML + "threads = 2", "move it above"),
+        (TOML.replace("runs = 50", "runs = 5,5"), "line 4"),
+        (TOML.replace("EA(c/n)", "EA(c/n"), "never closed"),
+        ("", "at least one entry in algorithms"),
+    ],
+)
+def test_mistakes_in_the_file_are_named(tmp_path, capsys, text, message):
+    (tmp_path / "grid.toml").write_text(text)
+    assert command(["sweep", str(tmp_path / "grid.toml")]) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "grid.sqlite").exists()
