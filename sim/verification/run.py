@@ -2,15 +2,13 @@
 
 import difflib
 import fnmatch
+import functools
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-import sympy
-
 from sim.verification.report import Report
-from sim.verification.results import Outcome
-from theory.formulas import Formula, as_integer, formula_text
+from theory.formulas import Formula, as_integer
 
 if TYPE_CHECKING:
     from sim.verification.entry import Entry
@@ -41,7 +39,7 @@ def verify(
     proved symbolically
     >>> report = verify("EA()", "OneMax(n)", claim="mean <= e*n*log(n)", over={"n": range(1, 50)})
     >>> print(report.verdict, report.counterexample["at"], report.tightest["at"])
-    refuted {'n': 1} {'n': 2}
+    refuted {'n': 1} {'n': 49}
     """
     from sim.verification.claims.subject import Settings
     from sim.verification.output.progress import progress_of
@@ -51,11 +49,12 @@ def verify(
         name: value for name, value in {"start": start, "target": target, "unit": unit}.items() if value is not None
     }
     if claim is not None:
+        from sim.verification.own_claim import check_claim
+
         with progress_of("points") as show:
-            settings = Settings(seed, FALSE_ALARM_RATE, thorough, lambda done, total: show("claim", done, total))
-            return Report(
-                (_own_claim(what, claim, over, clock, runs, budget, settings),), seed, settings.alpha, thorough
-            )
+            settings = Settings(seed, FALSE_ALARM_RATE, thorough, functools.partial(show, "the claim"))
+            outcome = check_claim(what, claim, over, clock, runs, budget, settings)
+        return Report((outcome,), seed, FALSE_ALARM_RATE, thorough)
     if given := [
         *clock,
         *(name for name, x in {"over": over, "runs": runs, "budget": budget}.items() if x is not None),
@@ -94,42 +93,3 @@ def select(patterns: Sequence[Any]) -> list["Entry"]:
             raise ValueError(f"no entry matches {pattern!r}; {hint}")
         chosen |= {by_id[name].id for name in ([words] if words in by_id else names)}
     return [entry for entry in ENTRIES if entry.id in chosen or not patterns]
-
-
-def _own_claim(
-    pair: Sequence[Any], claim: Any, over: Any, clock: Mapping[str, Any], runs: Any, budget: Any, settings: Any
-) -> Outcome:
-    from sim.verification.checks import Holds, Identity
-    from sim.verification.claims.grid import filled
-    from sim.verification.claims.language import questions_in, read_claim
-    from theory.descriptions import Task
-    from theory.symbols import f, i, n
-
-    if len(pair) != 2:
-        raise ValueError("a claim needs an algorithm and a problem, such as 'EA()' 'OneMax(n)'")
-    if isinstance(claim, sympy.Rel):
-        claim = f"{formula_text(claim.lhs)} {claim.rel_op} {formula_text(claim.rhs)}"
-    if not isinstance(claim, str):
-        raise TypeError(f"claim must be text such as 'mean <= n**2', not {claim!r}")
-    relations = read_claim(claim)
-    if not all(questions_in(relation.left, relation.right) for relation in relations):
-        raise ValueError("each comparison in a claim must hold one of mean, var, std, sf(t), cdf(t) and pmf(t)")
-    if isinstance(over, list | tuple):
-        over = "; ".join(map(str, over))
-    runs, budget = (None if x is None else as_integer(x, name, 1) for name, x in (("runs", runs), ("budget", budget)))
-
-    is_symbolic = False
-    if not over:
-        algorithm, problem = (filled(part, {}) for part in pair)
-        task = Task.create(algorithm, problem, classic_only=False)
-        is_symbolic = isinstance(task.n, sympy.Expr) or bool(
-            (algorithm.free_symbols | problem.free_symbols) - {n, i, f}
-        )
-    if is_symbolic:
-        finding = Identity(claim, pair[0], pair[1], clock=clock).run(settings)
-    else:
-        finding = Holds(claim, pair[0], pair[1], over, clock=clock, simulate=None, runs=runs, budget=budget).run(
-            settings
-        )
-    statement = " and ".join(f"${relation.latex()}$" for relation in relations)
-    return Outcome("claim", "", "Your claim", statement, "", finding.verdict, finding.verdict.is_positive, (finding,))

@@ -16,13 +16,13 @@ def _leading_ones(bits: Any) -> int:
 
 @functools.cache
 def leading_ones_strings(n: int) -> Function:
-    """LeadingOnes as a bare function, so by the chain over all strings."""
+    """LeadingOnes as a chain over all strings."""
     return Function(n, _leading_ones, optimum=n)
 
 
 @functools.cache
 def onemax_strings(n: int) -> Function:
-    """OneMax as a bare function, so by the chain over all strings."""
+    """OneMax as a chain over all strings."""
     return Function(n, np.sum, optimum=n)
 
 

@@ -68,10 +68,6 @@ def _label(description: Any) -> str:
     return description if isinstance(description, str) else brief(description)
 
 
-def middle(ends: tuple[Any, Any]) -> Any:
-    return ends[0] if ends[0] == ends[1] or ends[1] == math.inf else (ends[0] + ends[1]) / 2
-
-
 def shown(number: Any, digits: int = 9) -> str:
     return f"{float(number):.{digits}g}" if isinstance(plain(number), float) else str(mpmath.nstr(number, digits))
 

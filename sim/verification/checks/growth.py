@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from sim.verification.checks.base import Check, middle, plain, shown
+from sim.verification.checks.base import Check, plain, shown
 from sim.verification.claims.decision import WORKING_DIGITS
-from sim.verification.claims.evaluation import intervals
+from sim.verification.claims.evaluation import intervals, middle
 from sim.verification.claims.grid import Point, point_text
 from sim.verification.claims.language import read_formula
 from sim.verification.claims.subject import Quantities, Settings

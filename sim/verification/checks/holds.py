@@ -6,13 +6,15 @@ from typing import Any
 
 import mpmath
 
-from sim.verification.checks.base import Check, middle, plain, shown
+from sim.verification.checks.base import Check, plain, shown
 from sim.verification.claims.decision import Decision, computed, simulated
-from sim.verification.claims.grid import Point, point_text
-from sim.verification.claims.language import Relation, read_claim
+from sim.verification.claims.evaluation import middle
+from sim.verification.claims.grid import Point, filled, point_text
+from sim.verification.claims.language import Relation, questions_in, read_claim
 from sim.verification.claims.subject import Quantities, Settings
 from sim.verification.results import Curve, Finding, Plot, Verdict
 from theory import OutOfReach
+from theory.descriptions.base import brief
 
 _VERDICTS = {
     "fails": Verdict.REFUTED,
@@ -76,28 +78,29 @@ class Holds(Check):
         if open_:
             tell("first_undecided", f"Undecided at {len(open_)} {of_all}. First", open_[0])
         if close:
-            loosest = max(each.uncertainty for each in close)
-            sentences.append(
-                f"Equal to within {shown(loosest, 2)} relative at {len(close)} {of_all}, "
-                "where exact arithmetic is out of reach."
-            )
+            loosest = max(close, key=lambda each: each.uncertainty)
+            opening = f"Exact arithmetic is out of reach at {len(close)} {of_all}. The sides differ there by at most "
+            tell("loosest", f"{opening}{shown(loosest.uncertainty, 2)} relative. Loosest", loosest)
         if held and held[0].relation.sign == "==":
             sentences.append(f"Exactly equal at {len(held)} {of_all}.")
         elif held:
             tell("tightest", f"Holds at {len(held)} {of_all}. Tightest", min(held, key=lambda each: each.slack))
+        if any(each.runs and _rests_on_a_mean(each) for each in (*held, *close)):
+            sentences.append("A simulated mean is bounded from above only if the runs show the tail of the times.")
         means = ", ".join(Counter(each.means for decisions in by_point for each in decisions))
         verdict = _VERDICTS[next(status for status in order if any(each.status == status for each in worst))]
-        return Finding(self.text(settings.thorough), means, verdict, " ".join(sentences), numbers, _plot(by_point))
+        plot = _plot(by_point) if self.is_statistical else None
+        return Finding(self.text(settings.thorough), means, verdict, " ".join(sentences), numbers, plot)
 
     def _described(self, decision: Decision) -> str:
         text = f" at {point_text(decision.point)}" if decision.point else ""
         if callable(self.algorithm):
-            text += f" ({Quantities(self.subject, decision.point).task})"
+            text += f" ({brief(filled(self.algorithm, decision.point))})"
         left, right = (_side(ends, decision.runs) for ends in (decision.left, decision.right))
         text += f": {left} against {right}"
         if decision.runs:
             text += f", from {decision.runs} runs"
-        elif decision.status != "undecided" and decision.slack < 1e-6:
+        elif decision.status in ("holds", "fails") and decision.scale < mpmath.inf and decision.slack < 1e-6:
             gap = "exactly equal" if decision.gap == (0, 0) else f"a difference of {shown(middle(decision.gap), 3)}"
             text += f", {gap}"
         elif 0 < abs(middle(decision.right)) < mpmath.inf and 0 < middle(decision.left) < mpmath.inf:
@@ -114,6 +117,10 @@ def _is_solved(at: Quantities) -> bool:
     return True
 
 
+def _rests_on_a_mean(decision: Decision) -> bool:
+    return any(question.is_Symbol for question in questions_in(decision.relation.left, decision.relation.right))
+
+
 def _side(ends: tuple[Any, Any], runs: int) -> str:
     low, high = (shown(end, 5) for end in ends)
     return f"[{low}, {high}]" if runs and low != high else shown(middle(ends))
@@ -123,8 +130,8 @@ def _as_numbers(decision: Decision) -> dict[str, Any]:
     numbers: dict[str, Any] = {
         "at": {name.name: int(value) if value.is_Integer else str(value) for name, value in decision.point.items()},
         "relation": str(decision.relation),
-        "left": plain(middle(decision.left)),
-        "right": plain(middle(decision.right)),
+        "left": plain(decision.values[0]),
+        "right": plain(decision.values[1]),
         "means": decision.means,
     }
     if decision.runs:
@@ -140,10 +147,12 @@ def _plot(by_point: list[list[Decision]]) -> Plot | None:
     curves: dict[tuple[str, bool], Curve] = {}
     name = next(iter(by_point[0][0].point))
     for decision in (each for decisions in by_point for each in decisions):
-        for side, ends in ((decision.relation.left, decision.left), (decision.relation.right, decision.right)):
-            is_simulated = bool(decision.runs) and ends[1] - ends[0] > 1e-6 * abs(ends[0])
+        for side, value in zip((decision.relation.left, decision.relation.right), decision.values, strict=True):
+            is_simulated = bool(decision.runs and questions_in(side))
+            if is_simulated and decision.estimates is None:
+                continue
             curve = curves.setdefault((side, is_simulated), Curve("", [], [], is_simulated))
             curve.x.append(float(decision.point[name]))
-            curve.y.append(float(middle(ends)))
+            curve.y.append(float(value))
     named = [curve._replace(label=f"{side}{', simulated' * curve.is_simulated}") for (side, _), curve in curves.items()]
     return Plot(name.name, "value", named)

@@ -10,9 +10,9 @@ import numpy as np
 import theory
 from sim.comparison import compare
 from sim.simulation import fixed_budget, run
-from sim.verification.checks.base import Check, middle
+from sim.verification.checks.base import Check
 from sim.verification.claims.decision import WORKING_DIGITS
-from sim.verification.claims.evaluation import intervals
+from sim.verification.claims.evaluation import intervals, middle
 from sim.verification.claims.grid import filled
 from sim.verification.claims.language import read_formula
 from sim.verification.claims.subject import Quantities, Settings
@@ -50,9 +50,8 @@ class Simulated(Check):
     def text(self, thorough: bool = False) -> str:
         quantity = "runtime" if self.after is None else f"fitness after {self.after} iterations"
         law = "its exact distribution" if self.like is None else f"the exact distribution of {self.like}"
-        return f"the simulated {quantity} has {law}, and the mean {super().text(thorough)}".replace(
-            "the mean mean", "its exact mean"
-        )
+        mean = "" if self.claim == "mean" else f" and the mean {self.claim}"
+        return f"the simulated {quantity} has {law}{mean}{super().text(thorough).removeprefix(self.claim)}"
 
     def run(self, settings: Settings) -> Finding:
         (point,) = self.points(settings)

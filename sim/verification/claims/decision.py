@@ -2,15 +2,14 @@
 
 import contextlib
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import sympy
 
 from sim.simulation import run
-from sim.verification.claims.estimates import chance_interval, mean_interval
-from sim.verification.claims.evaluation import Intervals, Values, exactly, intervals
+from sim.verification.claims.estimates import average, chance_interval, mean_interval
+from sim.verification.claims.evaluation import Intervals, Undefined, Values, exactly, intervals, middle
 from sim.verification.claims.grid import Point, point_text
 from sim.verification.claims.language import Relation, name_of
 from sim.verification.claims.subject import DIGITS, Quantities, Settings
@@ -42,6 +41,12 @@ class Decision:
     gap: tuple[Any, Any]
     runs: int = 0
     hint: str = ""
+    estimates: tuple[Any, Any] | None = None
+    """The two sides at the averages of the runs."""
+
+    @property
+    def values(self) -> tuple[Any, Any]:
+        return self.estimates or (middle(self.left), middle(self.right))
 
     @property
     def scale(self) -> Any:
@@ -49,11 +54,12 @@ class Decision:
 
     @property
     def slack(self) -> Any:
-        """The least distance between the sides, relative to the larger one."""
-        nearest = 0 if self.gap[0] <= 0 <= self.gap[1] else min(map(abs, self.gap))
-        if nearest == math.inf:
-            return 2
-        return nearest and nearest / max(abs(end) for end in (*self.left, *self.right) if abs(end) < math.inf)
+        """The distance between the sides, relative to the larger one."""
+        left, right = self.values
+        if math.inf in (abs(left), abs(right)):
+            return 0 if left == right else math.inf
+        gap = abs(left - right if self.runs else middle(self.gap))
+        return gap and gap / max(abs(left), abs(right))
 
     @property
     def uncertainty(self) -> Any:
@@ -73,10 +79,23 @@ def _compare(numbers: Intervals, relation: Relation, at: Quantities, enclosed: V
 
 def is_zero(difference: sympy.Expr) -> bool:
     """Whether sympy can show it. False proves nothing."""
-    if difference.is_Rational or sympy.count_ops(difference) > _MOST_OPERATIONS:
+    degrees = [abs(power.exp) for power in difference.atoms(sympy.Pow) if power.exp.is_Rational]
+    if difference.is_Rational or sympy.count_ops(difference) > _MOST_OPERATIONS or sum(degrees) > _MOST_OPERATIONS:
         return bool(difference == 0)
-    # Powers with a symbolic exponent cancel only once they are split.
-    return bool(sympy.simplify(difference) == 0 or sympy.simplify(sympy.expand(difference)) == 0)
+    return bool(sympy.simplify(difference) == 0 or sympy.cancel(_with_powers_named(difference)) == 0)
+
+
+def _with_powers_named(formula: sympy.Expr) -> sympy.Expr:
+    """x**(2 - n) becomes x**2/d, with one new symbol d for x**n, which sympy does not see by itself."""
+    names: dict[tuple[sympy.Expr, sympy.Expr], sympy.Dummy] = {}
+    named = {}
+    for power in formula.atoms(sympy.Pow):
+        whole, rest = sympy.expand(power.exp).as_coeff_Add()
+        multiple, rest = rest.as_coeff_Mul()
+        if rest.free_symbols and whole.is_Integer and multiple.is_Integer and abs(whole) + abs(multiple) < 20:
+            name = names.setdefault((sympy.cancel(power.base), rest), sympy.Dummy())
+            named[power] = power.base**whole * name**multiple
+    return formula.xreplace(named)
 
 
 def _exactly(relation: Relation, at: Quantities, so_far: Decision) -> Decision:
@@ -152,19 +171,24 @@ def simulated(
         decisions = [_compare(numbers, relation, at, enclosed, "simulation") for relation in relations]
         statuses = {decision.status for decision in decisions}
         is_too_long = 10 * sample.times.sum() * evaluations_per_unit > effort * _EVALUATIONS_PER_POINT
+        is_too_long |= count > _STAGES[0] and sample.cut_off == count
         if "fails" in statuses or statuses == {"holds"} or is_too_long:
             break
-    hint = f"{count} runs are too few; raise --runs"
+    hint = "they are too few, so raise --runs"
     if sample.cut_off:
-        hint = f"{sample.cut_off} of {count} runs were cut off at {budget:.3g} {sample.unit}; raise --budget"
-    return list(_after_simulation(decisions, count, hint))
-
-
-def _after_simulation(decisions: list[Decision], runs: int, hint: str) -> Iterator[Decision]:
+        hint = f"{sample.cut_off} of them were cut off at {budget} {sample.unit}, so raise --budget"
+    averages = {
+        question: numbers.around(average(sample, name_of(question), at.time_in(question) if question.args else 0), 15)
+        for question in at.questions
+    }
+    finished = []
     for decision in decisions:
-        if decision.status != "undecided":
-            yield replace(decision, runs=runs)
-        elif decision.relation.sign == "==" and decision.uncertainty <= _CLOSE:
-            yield replace(decision, runs=runs, status="close")
-        else:
-            yield replace(decision, runs=runs, hint=hint)
+        if decision.status == "undecided":
+            is_close = decision.relation.sign == "==" and decision.uncertainty <= _CLOSE
+            decision = replace(decision, status="close") if is_close else replace(decision, hint=hint)
+        if not sample.cut_off:
+            with contextlib.suppress(Undefined):
+                centre = _compare(numbers, decision.relation, at, enclosed | averages, "")
+                decision = replace(decision, estimates=centre.values)
+        finished.append(replace(decision, runs=count))
+    return finished

@@ -9,6 +9,11 @@ from sim.comparison import compare
 from sim.results import Runs
 
 _HALVINGS = 14
+_EVENTS = {"sf": np.greater, "cdf": np.less_equal, "pmf": np.equal}
+
+
+def average(runs: Runs, kind: str, t: Any) -> float:
+    return float(np.mean(runs.times if kind == "mean" else _EVENTS[kind](runs.times, float(t))))
 
 
 def mean_interval(runs: Runs, alpha: float) -> tuple[float, float]:
@@ -39,7 +44,7 @@ def chance_interval(runs: Runs, kind: str, t: Any, alpha: float) -> tuple[float,
     from scipy.special import betaincinv
 
     time = float(t)
-    counted = {"sf": runs.times > time, "cdf": runs.times <= time, "pmf": runs.times == time}[kind]
+    counted = _EVENTS[kind](runs.times, time)
     is_open = ~runs.finished & (runs.times <= time)
     least, most = int(np.sum(counted & ~is_open)), int(np.sum(counted | is_open))
     low = betaincinv(least, len(runs) - least + 1, alpha / 2) if least else 0

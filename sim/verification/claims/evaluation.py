@@ -70,6 +70,11 @@ def _branch(node: sympy.Piecewise, values: Values) -> sympy.Expr:
     raise Undefined(f"no case of {node} applies")
 
 
+def middle(ends: tuple[Any, Any]) -> Any:
+    """The centre, or the lower end of an interval that has no upper one."""
+    return ends[0] if ends[0] == ends[1] or math.inf in map(abs, ends) else (ends[0] + ends[1]) / 2
+
+
 class Intervals:
     """Interval arithmetic at one precision, in a context of its own, so mpmath's settings stay as they are."""
 

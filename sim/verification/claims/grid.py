@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
+import mpmath
 import sympy
 
 import theory
@@ -17,6 +18,7 @@ Point: TypeAlias = dict[sympy.Symbol, sympy.Expr]
 
 MOST_POINTS = 100_000
 _RESERVED = {"i", "f", "e", "pi", "inf", *MOMENTS}
+OF_RATES = set(sympy.symbols("n i f"))
 _NEXT_PARAMETER = re.compile(r"[;,\s]+(?=\w+\s*=(?!=))")
 _RANGE = re.compile(r"(.+?)\.\.(.+?)(?::\s*([x*]?)(.+))?")
 # A quoted string is matched too, to be skipped. A name before = or ( is a keyword or a function.
@@ -90,9 +92,8 @@ def _values(name: str, values: Any, point: Point) -> Iterator[sympy.Expr]:
 
 
 def _short(value: sympy.Expr) -> str:
-    if value.is_Rational and max(abs(value.p), value.q) >= 10**12:
-        return str(sympy.Float(value, 6))
-    return formula_text(value)
+    is_long = max(abs(value.p), value.q) >= 10**15 if value.is_Rational else len(formula_text(value)) > 30
+    return str(mpmath.nstr(mpmath.mpf(value.evalf(15)), 9)) if is_long else formula_text(value)
 
 
 def point_text(point: Point) -> str:
@@ -115,12 +116,9 @@ def filled(description: Any, point: Point) -> Any:
     if not isinstance(description, str):
         if not {symbol.name for symbol in getattr(description, "free_symbols", ())} & {name.name for name in point}:
             return description
-        if not isinstance(getattr(description, "n", None), sympy.Expr) and description.free_symbols <= _OF_RATES:
+        if not isinstance(getattr(description, "n", None), sympy.Expr) and description.free_symbols <= OF_RATES:
             return description
         description = repr(description)
     # Filling in the text lets a parameter stand where a description takes no symbol, as in offspring=k.
     spelt = {name.name: f"({formula_text(value)})" for name, value in point.items()}
     return theory.parse(_NAME.sub(lambda match: spelt.get(match[0], match[0]), description))
-
-
-_OF_RATES = set(sympy.symbols("n i f"))

@@ -21,7 +21,8 @@ class Relation(NamedTuple):
     right: sympy.Expr
 
     def __str__(self) -> str:
-        return f"{self.left} {self.sign} {self.right}"
+        spelt = {sympy.E: sympy.Symbol("e"), sympy.oo: sympy.Symbol("inf")}
+        return f"{self.left.xreplace(spelt)} {self.sign} {self.right.xreplace(spelt)}"
 
     def latex(self) -> str:
         # Upright, and with no subscript read into them.
@@ -39,7 +40,7 @@ def _function(name: str) -> Callable[..., sympy.Expr]:
     def apply(*arguments: Any) -> sympy.Expr:
         # sympy would run a string argument as code.
         if len(arguments) != _ARITY[name] or not all(isinstance(argument, sympy.Expr) for argument in arguments):
-            raise ValueError(f"{name} takes {_ARITY[name]} number{'s' * (_ARITY[name] > 1)} or formula")
+            raise ValueError(f"{name} takes {'one formula' if _ARITY[name] == 1 else 'two formulas'}")
         # Left undefined, so that harmonic(10**9) is not computed on reading.
         return sympy.Function(name)(*arguments)
 

@@ -17,7 +17,7 @@ from sim.verification.results import MEANINGS, Finding, Outcome, Verdict
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
-def _typeset(text: str) -> str:
+def typeset(text: str) -> str:
     return "".join(convert(part) if k % 2 else escape(part) for k, part in enumerate(text.split("$")))
 
 
@@ -51,9 +51,9 @@ def _finding(finding: Finding) -> str:
 def _entry(outcome: Outcome) -> Iterator[str]:
     yield f'<section id="{escape(outcome.id)}"><h3>{escape(": ".join(filter(None, (outcome.source, outcome.title))))} '
     yield f"{_badge(outcome.verdict, is_expected=outcome.is_expected)}</h3>"
-    yield f'<p class="statement">{_typeset(outcome.statement)}</p>'
+    yield f'<p class="statement">{typeset(outcome.statement)}</p>'
     if outcome.remark:
-        yield f"<p>{_typeset(outcome.remark)}</p>"
+        yield f"<p>{typeset(outcome.remark)}</p>"
     for table in outcome.tables:
         rows = [[escape(value) if isinstance(value, str) else value for value in row] for row in table.rows]
         yield _table(table.columns, rows, table.title)
@@ -73,7 +73,7 @@ def _body(report: Report) -> Iterator[str]:
     yield f"<h2>Overview</h2>{_table(['entry', 'verdict', 'statement'], rows)}"
     for paper in PAPERS:
         if outcomes := [outcome for outcome in report if any(entry.id == outcome.id for entry in paper.entries)]:
-            yield f"<h2>{escape(paper.reference)}</h2><p>{_typeset(paper.notation)}</p>"
+            yield f"<h2>{escape(paper.reference)}</h2><p>{typeset(paper.notation)}</p>"
             for outcome in outcomes:
                 yield from _entry(outcome)
 

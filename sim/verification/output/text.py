@@ -1,8 +1,11 @@
 """A report for the terminal."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Any
+
+from latex2mathml.symbols_parser import convert_symbol
 
 from sim.verification.report import Report
 from sim.verification.results import Finding, Outcome, Verdict
@@ -10,6 +13,29 @@ from sim.verification.results import Finding, Outcome, Verdict
 _WIDTH = 120
 # Up to this many entries are shown with all their checks.
 _FEW = 5
+_NUMERIC = {"floats": "numeric", "high precision": "numeric", "exact arithmetic": "exact"}
+
+
+def without_latex(text: str) -> str:
+    r"""Formulas in plain characters.
+
+    >>> without_latex(r"Then $E \le \frac{(1-p)^{1-n}}{2p} + \frac{e}{2} \ln n$.")
+    'Then E ≤ ((1-p)^(1-n))/(2p) + e/2 ln n.'
+    """
+
+    def symbol(match: re.Match[str]) -> str:
+        code = convert_symbol(match[0])
+        return {"dots": "...", "cdots": "..."}.get(match[1]) or (chr(int(code, 16)) if code else match[1])
+
+    def bracketed(match: re.Match[str]) -> str:
+        return match[1] if len(match[1]) == 1 else f"({match[1]})"
+
+    text = re.sub(r"\\(left|right)|\\,|\$", "", text)
+    text = re.sub(r"\\(?:text|operatorname)\{([^{}]*)\}", r"\1", text).replace(r"\frac", "").replace("}{", "}/{")
+    text = re.sub(r"\\([a-zA-Z]+)", symbol, text)
+    while (flatter := re.sub(r"\{([^{}]*)\}", bracketed, text)) != text:
+        text = flatter
+    return text
 
 
 def cell(value: Any) -> str:
@@ -37,7 +63,7 @@ def _details(outcome: Outcome, in_full: bool) -> Iterator[str]:
             yield _wrapped(f"{label(finding)} ({finding.means}): {finding.claim}", 2)
             yield _wrapped(finding.evidence, 6)
     if outcome.remark and (in_full or outcome.verdict in (Verdict.FAILS_AS_PRINTED, Verdict.UNTESTABLE)):
-        yield _wrapped(outcome.remark.replace("$", ""), 2)
+        yield _wrapped(without_latex(outcome.remark), 2)
 
 
 def as_text(report: Report) -> str:
@@ -51,12 +77,14 @@ def as_text(report: Report) -> str:
     rows = [("id", "verdict", "statement", "checks")]
     for outcome in report:
         verdict = outcome.verdict if outcome.is_expected else f"{outcome.verdict.upper()} (unexpected)"
-        means = dict.fromkeys(part for finding in outcome.findings for part in finding.means.split(", "))
-        rows.append((outcome.id, verdict, outcome.title, ", ".join(sorted(part.split()[0] for part in means))))
+        means = [part for finding in outcome.findings for part in finding.means.split(", ")]
+        rows.append(
+            (outcome.id, verdict, outcome.title, ", ".join(sorted({_NUMERIC.get(part, part) for part in means})))
+        )
     lines = aligned(rows)
     for outcome in report:
         if len(report) <= _FEW or not outcome.is_expected:
-            lines += ["", f"{outcome.id}: {outcome.source}", _wrapped(outcome.statement.replace("$", ""), 2)]
+            lines += ["", f"{outcome.id}: {outcome.source}", _wrapped(without_latex(outcome.statement), 2)]
             lines += _details(outcome, in_full=len(report) <= _FEW)
         for table in outcome.tables:
             lines += ["", table.title, *(f"  {line}" for line in aligned([table.columns, *table.rows]))]

@@ -37,6 +37,11 @@ def _scaled_ea(case: int, n: int, c: Any) -> EA:
     return EA(theory.scale_rates(rates(case, n, _HALF / 4), c))
 
 
+def _six_rates(case: int) -> EA:
+    """RLS with six random rates."""
+    return any_rls(case, 6)
+
+
 def _falling_bounds(case: int, n: int) -> tuple[Any, Any]:
     p, h = [rate / 2 for rate in falling(case, n)], (n + 1) // 2
     return h * sympy.exp(sum(p[: n // 2])) / (2 * p[h - 1]), n * sympy.exp(2 * sum(p)) / (2 * p[-1])
@@ -192,7 +197,7 @@ ENTRIES = [
         [
             Holds(
                 "mean >= when_sorted",
-                lambda case: any_rls(case, 6),
+                _six_rates,
                 "LeadingOnes(n)",
                 _CASES,
                 where={

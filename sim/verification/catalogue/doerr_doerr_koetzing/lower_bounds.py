@@ -9,7 +9,7 @@ import numpy as np
 import theory
 from sim.verification.catalogue.doerr_doerr_koetzing import blocks
 from sim.verification.catalogue.doerr_doerr_koetzing.blocks import END
-from sim.verification.checks import Growth, Holds
+from sim.verification.checks import Growth, Holds, Simulated
 from sim.verification.entry import Entry
 from theory import EA, LeadingOnes, OneMax, RandomRate
 
@@ -87,6 +87,7 @@ ENTRIES = [
                 where={"by_blocks": lambda k: blocks.mean(blocks.end(k))},
                 note="the sum by blocks, against the solver",
             ),
+            Simulated("by_blocks", _block_rates, "LeadingOnes(2)", "k=1", where={"by_blocks": lambda: blocks.mean(2)}),
             Holds(
                 f"at_ends <= 2*k*(k + 1)*({END})**2",
                 over="k=1..{10|20}",

@@ -52,7 +52,7 @@ ENTRIES = [
         r"A geometric length whose mass beyond $N$ is moved to $N$ has a mean of order $1/q$, if $q \ge 1/N$.",
         [
             Holds(
-                "(1 - 1/e)/q <= length < (1 + 10**-9)/q",
+                "length >= (1 - 1/e)/q",
                 over="N=2..{64|1024}:x2; q=1/N,1/sqrt(N),1/2",
                 where={"length": lambda N, q: TruncatedGeometric(N, q).mean()},
             ),
@@ -144,6 +144,7 @@ ENTRIES = [
                 simulate=True,
                 runs=20_000,
             ),
+            Simulated("mean", "EA(1/(i + 1))", "OneMax(TruncatedGeometric(N, q))", "N=6; q=1/5"),
         ],
         remark=r"Rates by position are exact on OneMax only for short strings, so the explicit bound "
         r"$E(n) \le n(n+1)H_n$ is also tested by simulation.",

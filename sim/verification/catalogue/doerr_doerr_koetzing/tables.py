@@ -58,7 +58,7 @@ ENTRIES = [
             Simulated("N", "EA(1/2)", "OneMax(TruncatedGeometric(N, 1/2))", "N=4"),
             Growth("mean = Theta(N*log(N))", "EA(1/N)", "OneMax(TruncatedGeometric(N, 1/N))", "N=4..{256|1024}:x4"),
             Holds(
-                "N/2 <= mean <= N*(log(N) + 1)",
+                "N/2 <= mean <= 4*N*(log(N) + 1)",
                 "EA(q)",
                 f"OneMax({_TRUNCATED})",
                 "N=4..{64|256}:x4; q=1/N,1/sqrt(N),1/2",

@@ -129,7 +129,7 @@ ENTRIES = [
                 "mean <= 2*harmonic(n)/term",
                 "EA(IteratedLog(s, 1))",
                 "OneMax(n)",
-                "s=1,2; n=32,{64|512}",
+                "n=16..{64|512}:x2; s=1,2",
                 where=_ITERATED,
                 note=_TERM_NOTE,
                 simulate=True,
@@ -220,7 +220,7 @@ ENTRIES = [
         r"If $Q$ is made from $p = p^{s,\varepsilon}$, or from $p = p^\infty$ with $b < e$, a hidden OneMax takes "
         r"$O(\log(n)/p_n)$ and a hidden LeadingOnes $O(n/p_n)$.",
         [
-            Growth("mean = O(n*log2(n)**3)", RANDOM_RATE, "OneMax(n)", "n=4..{256|1024}:x4"),
+            Growth("mean = O(n*log2(n)**3)", RANDOM_RATE, "OneMax(n)", "n=16..1024:x4"),
             Growth("mean = O(n**2*log2(n)**2)", RANDOM_RATE, "LeadingOnes(n)", "n=10,100,1000{|,10**6,10**12}"),
             Growth(
                 "mean = O(n/term)",

@@ -100,7 +100,7 @@ ENTRIES = [
             ),
             Simulated("mean", "Tournament(1/4, 3)", _NOISY, "n=2"),
         ],
-        remark="The explicit bound is thousands of times the simulated time, so the conditions G1 and G2 of the "
+        remark="The explicit bound lies far above the simulated time, so the conditions G1 and G2 of the "
         "level-based theorem behind it are tested directly.",
     ),
     Entry(

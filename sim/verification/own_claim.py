@@ -1,0 +1,75 @@
+"""A user's claim, as a check of the same kind as the catalogue's."""
+
+import contextlib
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sympy
+
+from sim.verification.checks import Holds, Identity
+from sim.verification.claims.grid import OF_RATES, filled, points
+from sim.verification.claims.language import questions_in, read_claim
+from sim.verification.claims.subject import Settings
+from sim.verification.results import Finding, Outcome, Verdict
+from theory import OutOfReach
+from theory.descriptions import Task
+from theory.formulas import as_integer, formula_text
+
+
+def check_claim(
+    pair: Sequence[Any], claim: Any, over: Any, clock: Mapping[str, Any], runs: Any, budget: Any, settings: Settings
+) -> Outcome:
+    if len(pair) != 2:
+        raise ValueError("a claim needs an algorithm and a problem, such as 'EA()' 'OneMax(n)'")
+    algorithm, problem = pair
+    if isinstance(claim, sympy.Rel):
+        claim = f"{formula_text(claim.lhs)} {claim.rel_op} {formula_text(claim.rhs)}"
+    if not isinstance(claim, str):
+        raise TypeError(f"claim must be text such as 'mean <= n**2', not {claim!r}")
+    relations = read_claim(claim)
+    if not all(questions_in(relation.left, relation.right) for relation in relations):
+        raise ValueError("each comparison in a claim must hold one of mean, var, std, sf(t), cdf(t) and pmf(t)")
+    if isinstance(over, list | tuple):
+        over = "; ".join(map(str, over))
+    runs, budget = (None if x is None else as_integer(x, name, 1) for name, x in (("runs", runs), ("budget", budget)))
+
+    first = points(over)[0]
+    trial = _trial_values(filled(algorithm, first), filled(problem, first))
+    if over and trial:
+        raise ValueError(f"the algorithm or the problem holds {trial.split('=')[0]}; give it values with --over")
+    named = re.findall(r"\w+", " ".join(map(str, (claim, algorithm, problem, over, *clock.values()))))
+    if not any(map(callable, pair)):
+        for name in (symbol.name for symbol in first):
+            if named.count(name) < 2 and name != "n":
+                raise ValueError(f"{name} is given values, but the claim, the algorithm and the problem do not hold it")
+    if trial:
+        finding = _symbolically(Identity(claim, algorithm, problem, clock=clock), trial, settings)
+    else:
+        check = Holds(claim, algorithm, problem, over, clock=clock, simulate=None, runs=runs, budget=budget)
+        finding = check.run(settings)
+    statement = " and ".join(f"${relation.latex()}$" for relation in relations)
+    return Outcome("claim", "", "Your claim", statement, "", finding.verdict, finding.verdict.is_positive, (finding,))
+
+
+def _trial_values(algorithm: Any, problem: Any) -> str:
+    """A small grid for the free symbols of the pair. It is empty if there are none."""
+    task = Task.create(algorithm, problem, classic_only=False)
+    in_length = task.n.free_symbols if isinstance(task.n, sympy.Expr) else set()
+    others = (task.algorithm.free_symbols | task.whole_problem.free_symbols) - OF_RATES - in_length
+    return "; ".join(sorted(f"{name}=2..8" for name in in_length) + sorted(f"{name}=1/9" for name in others))
+
+
+def _symbolically(identity: Identity, trial: str, settings: Settings) -> Finding:
+    try:
+        finding = identity.run(settings)
+    except OutOfReach as error:
+        raise OutOfReach(f"{error}. Give values with --over, as in --over {trial.split(';')[0]}") from None
+    if finding.verdict is Verdict.UNDECIDED:
+        # The trial values need not be valid ones.
+        with contextlib.suppress(ValueError, OutOfReach):
+            tried = Holds(identity.claim, identity.algorithm, identity.problem, trial, clock=identity.clock).run(
+                settings
+            )
+            return tried if tried.verdict is Verdict.REFUTED else finding
+    return finding
