@@ -26,7 +26,7 @@ noises = {
 figure, axes = plt.subplots(1, 3, figsize=(13, 3.6), sharey=True, layout="constrained")
 for ax, (noise, strengths) in zip(axes, noises.items(), strict=True):
     problem = f"Noisy(OneMax(60), {noise})"
-    table = sim.sweep(algorithms, problem, strengths, runs=10, seed=1, exact=False, budget=10**5, unit="evaluations")
+    table = sim.sweep(algorithms, problem, strengths, runs=30, seed=1, exact=False, budget=10**5, unit="evaluations")
     sim.plot_sweep(table, ax, x=next(iter(strengths)), y="success").get_legend().remove()
     ax.label_outer()
 figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right center", frameon=False)
