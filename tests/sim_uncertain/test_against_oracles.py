@@ -45,7 +45,7 @@ CASES = [
     ("EA(parents=3)", "Noisy(OneMax(8), OneBitNoise(1))", "EA(parents=3, offspring=2)", None),
     ("EA(parents=3, offspring=5, samples=2)", "Noisy(Jump(7, 2), BitwiseNoise(1/8))", "EA(parents=3)", None),
     ("EA(OneBit(1/n), parents=4, offspring=2)", "OneMax(10)", "EA(OneBit(1/n), parents=2, offspring=2)", None),
-    ("EA(parents=6)", "LeadingOnes(6)", "EA(parents=2)", None),
+    ("EA(parents=6)", "LeadingOnes(6)", "EA(1/(4*n), parents=6)", None),
     ("Tournament(1/n, 6, size=3)", "Noisy(OneMax(9), GaussianNoise(1))", "Tournament(1/n, 6)", None),
     ("Tournament(1/(f + 3), 5)", "Noisy(LeadingOnes(6), BitwiseNoise(1/20))", "Tournament(1/30, 5)", None),
     ("Tournament(KBits(1), 4)", "Noisy(OneMax(7), GaussianNoise(1/2))", "Tournament(KBits(1), 4, size=1)", None),
