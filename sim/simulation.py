@@ -16,7 +16,7 @@ from theory.descriptions.base import brief
 from theory.errors import OutOfReach
 from theory.formulas import Formula, as_integer
 
-ENGINES = ("auto", "step")
+ENGINES = ("auto", "step", "leap")
 LONGEST_STRING = 10**7
 MOST_SAMPLES = 10**8
 MOST_OFFSPRING = 10**12
@@ -43,7 +43,8 @@ def run(
     The time of run k depends on `seed` and k alone: not on `runs`, `budget` or `threads` (default: all
     cores). Without a seed, one is drawn and kept in the result. `budget`, in `unit`, cuts longer runs off.
     Without one, a run that can no longer reach the target is stopped, and its time is infinite.
-    With `first`, the runs are those from number `first` on, counted from 0.
+    The engine "step" plays every iteration. "leap" samples whole waiting times, with the same distribution, and
+    "auto" takes it where it applies and pays. With `first`, the runs are those from number `first` on, counted from 0.
 
     >>> from theory.descriptions import RLS, LeadingOnes
     >>> runs = run(RLS(), LeadingOnes(20), runs=10_000, seed=1)
@@ -60,14 +61,16 @@ def run(
         whole = _bounded(budget, "budget", initial, LARGEST_BUDGET)
         limit, generations = float(whole), float((whole - initial) // per_generation)
     seed = _seed(seed)
-    times, _, lengths = _simulate(task, runs, seed, generations, np.zeros(0), threads, first=first)
+    leap = _leap_plan(task, engine)
+    times, _, lengths = _simulate(task, runs, seed, generations, np.zeros(0), threads, first=first, leap=leap)
     finished = times < math.inf
     with np.errstate(over="ignore"):
         scaled = initial + per_generation * times
     if np.isnan(times).any() or np.isinf(scaled[finished]).any():
         raise OverflowError("a run takes longer than a float can count; give a budget, or a larger rate")
     times = np.where(finished, scaled, limit)
-    return Runs(times, finished, seed, "step", unit, None if limit == math.inf else limit, task, lengths)
+    engine = "step" if leap is None else "leap"
+    return Runs(times, finished, seed, engine, unit, None if limit == math.inf else limit, task, lengths)
 
 
 def fixed_budget(
@@ -82,7 +85,7 @@ def fixed_budget(
 ) -> FitnessSamples:
     """Simulate the parent's fitness after t iterations. With an array t, each run is observed at every entry.
 
-    Of a population it is the best true fitness. For one seed, these are the same runs as those of `run`, except
+    Of a population it is the best true fitness. For one seed, these are the runs of the engine "step", except
     that they go on past the optimum, which noise or a non-elitist algorithm may lose again.
 
     >>> from theory.descriptions import RLS, OneMax
@@ -131,6 +134,19 @@ def trace(
         values,
         None if values is None else counts / counts.sum(axis=-1, keepdims=True),
     )
+
+
+def _leap_plan(task: Task, engine: str) -> Any:
+    """The kind of plan with which to leap, or None for the `step` engine."""
+    if engine == "step" or task.parameters or not isinstance(task.n, int | LengthDistribution):
+        return None  # `_simulate` words the refusal
+    from sim.leap.choose import leap_for  # numba is slow to import
+
+    if not isinstance(leap := leap_for(task), str):
+        return leap.plan if leap.pays or engine == "leap" else None
+    if engine == "leap":
+        raise OutOfReach(f"the leap engine does not cover {task}: {leap}; use the engine 'step' or 'auto'")
+    return None
 
 
 def _levels(task: Task) -> Any:
@@ -205,6 +221,7 @@ def _simulate(
     threads: int | None,
     logbook: Any = None,
     first: int = 0,
+    leap: Any = None,
 ) -> tuple[Any, Any, Any]:
     runs = _bounded(runs, "runs", 1, MOST_SAMPLES)
     _bounded(task.algorithm.offspring, "offspring", 1, MOST_OFFSPRING)
@@ -217,7 +234,9 @@ def _simulate(
 
     from sim.engines.pool import simulate  # numba is slow to import
 
-    if task.is_classic and logbook is None:
+    if leap is not None:
+        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, leap, first)
+    elif task.is_classic and logbook is None:
         times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, first_run=first)
     else:
         from sim.populations.plan import PopulationPlan

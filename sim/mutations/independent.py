@@ -15,7 +15,7 @@ from sim.native.streams import Stream, exponential, fill_exponential, uniform
 _WIDEST_GAP = 2.0**30
 _LONGEST_WAIT = 2.0**10
 # No exponential is this large, so such a bit always flips.
-_CERTAIN = 45.0
+CERTAIN = 45.0
 
 
 @jitted
@@ -123,5 +123,5 @@ class RateByPosition(NamedTuple):
 
 
 def position_tables(hazards: Floats) -> tuple[Floats, Floats, Indices]:
-    lengths = np.minimum(hazards, _CERTAIN)
+    lengths = np.minimum(hazards, CERTAIN)
     return scale_of(lengths.sum(axis=1)), *lookup_tables(lengths)

@@ -86,7 +86,7 @@ class Tail:
         [part] = source.choices(range(len(self.bounds)), cum_weights=self.cumulative.tolist())
         j = source.randrange(int(self.edges[part]), int(self.edges[part + 1]))
         per_bit = -np.log1p(-1 / j)
-        chance = self.sequence.at(np.array([j]))[0] / _total(self.sequence) * _any_flip(per_bit, self.n)
+        chance = self.sequence.at(np.array([j]))[0] / total_weight(self.sequence) * _any_flip(per_bit, self.n)
         if chance > self.bounds[part]:
             raise OutOfReach(
                 f"the weights {brief(self.sequence)} rise too sharply near j = {j} to be sampled; give them as a list"
@@ -110,7 +110,7 @@ def infinite_mixture(sequence: Any, n: int) -> tuple[Floats, Floats, Tail]:
 
 
 @functools.lru_cache(maxsize=8)
-def _total(sequence: Any) -> float:
+def total_weight(sequence: Any) -> float:
     total = float(sequence.sum())
     if not 0 < total < np.inf:
         raise ValueError(f"the weights of RandomRate need a positive, finite sum, unlike {brief(sequence)}")
@@ -119,7 +119,7 @@ def _total(sequence: Any) -> float:
 
 @functools.lru_cache(maxsize=2)
 def _head(sequence: Any, first: int) -> Floats:
-    weights = np.asarray(sequence.terms(first - 1) / _total(sequence))
+    weights = np.asarray(sequence.terms(first - 1) / total_weight(sequence))
     if weights.min() < 0:
         raise ValueError(f"the weights of RandomRate must be at least 0, unlike {brief(sequence)}")
     return weights
@@ -132,4 +132,4 @@ def _envelope(sequence: Any, first: int) -> tuple[Any, Floats]:
     probes = edges[:-1, None] + edges[:-1, None] // 8 * np.arange(8) + np.arange(8)
     probes = np.column_stack([probes, edges[1:] - 1])
     weights = np.asarray(sequence.at(probes.ravel())).reshape(probes.shape)
-    return edges, 1.25 * weights.max(axis=1) / _total(sequence)
+    return edges, 1.25 * weights.max(axis=1) / total_weight(sequence)

@@ -50,11 +50,19 @@ def mutation_model(mutation: Any, task: Task) -> MutationModel:
     raise OutOfReach(f"{brief(mutation)} cannot be simulated")
 
 
-def _rates(rate: Any, task: Task, f: Any) -> tuple[Floats, Floats]:
+def rates_at(rate: Any, task: Task, f: Any) -> tuple[Floats, Floats]:
     """p and 1 - p, with a row for each fitness, and a column for each bit if the bits differ."""
     i = task.positions[None] if "i" in variables(rate) else None
     p, q = probabilities(rate, FLOATS, n=task.n, i=i, f=None if f is None else f[:, None])
     return np.atleast_2d(p), np.atleast_2d(q)
+
+
+def checked_one_bit_rates(mutation: OneBit, task: Task, f: Any) -> Floats:
+    p = rates_at(mutation.rate, task, f)[0]
+    for row in np.flatnonzero(p.sum(axis=1) * (task.n // p.shape[1]) > 1 + 1e-13):
+        # The description words the refusal, and knows how much rounding to forgive.
+        mutation.chances(FLOATS, n=task.n, i=task.positions, f=None if f is None else f[row])
+    return p
 
 
 def _scale_of_any(chances: Floats) -> Floats:
@@ -69,7 +77,7 @@ def _bit_flip(mutation: BitFlip, task: Task) -> MutationModel:
     n, by_position = task.n, "i" in mutation.variables
 
     def tabulate(f: Any) -> Tables:
-        hazards = hazard(*_rates(mutation.rate, task, f))
+        hazards = hazard(*rates_at(mutation.rate, task, f))
         top = hazards.max(axis=1)
         if mutation.zero == "resample" and ((top > 0) & (top < 1e-280)).any():
             raise OutOfReach("to resample, a simulation needs a rate of at least 1e-280 at some position")
@@ -82,7 +90,7 @@ def _bit_flip(mutation: BitFlip, task: Task) -> MutationModel:
         return Resample(plain) if mutation.zero == "resample" else plain
 
     def moves(f: Any) -> list[Move]:
-        p, q = (np.broadcast_to(x[0], n) for x in _rates(mutation.rate, task, f))
+        p, q = (np.broadcast_to(x[0], n) for x in rates_at(mutation.rate, task, f))
         forced, free = q == 0, (p > 0) & (q > 0)
         shifts = mutation.zero == "shift" and not forced.any()
         return [Move(forced, free), *([Move(forced, ~free, 1)] if shifts else [])]
@@ -95,11 +103,8 @@ def _one_bit(mutation: OneBit, task: Task) -> MutationModel:
     n, by_position = task.n, "i" in mutation.variables
 
     def tabulate(f: Any) -> Tables:
-        p = _rates(mutation.rate, task, f)[0]
+        p = checked_one_bit_rates(mutation, task, f)
         chances = p if by_position else n * p
-        for row in np.flatnonzero(chances.sum(axis=1) > 1 + 1e-13):
-            # The description words the refusal, and knows how much rounding to forgive.
-            mutation.chances(FLOATS, n=n, i=task.positions, f=None if f is None else f[row])
         return _scale_of_any(chances), *(lookup_tables(p) if by_position else [np.ones(len(p), np.int64)])
 
     def sampler(tables: Tables, _: Callbacks) -> Any:
@@ -108,7 +113,7 @@ def _one_bit(mutation: OneBit, task: Task) -> MutationModel:
         return UniformSubset._make((*tables, scratch(n, np.uint8)))
 
     def moves(f: Any) -> list[Move]:
-        return [Move(np.zeros(n, bool), np.broadcast_to(_rates(mutation.rate, task, f)[0][0] > 0, n), 1)]
+        return [Move(np.zeros(n, bool), np.broadcast_to(rates_at(mutation.rate, task, f)[0][0] > 0, n), 1)]
 
     return MutationModel(tabulate, sampler, moves, n if by_position else 1)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 
@@ -39,6 +40,38 @@ def _call(context: Any, address: Any, argument: Any) -> Any:
     return types.float64(types.intp, types.uintp), generate
 
 
+def _pack_eight(context: Any, source: Any, first: Any, marks: Any, target: Any, into: Any) -> Any:
+    """Of eight floats from `source[first]` on, copy those that the lowest byte marks. Returns their number.
+
+    All eight places from `target[into]` on are overwritten.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        source, target = (
+            builder.gep(context.make_array(signature.args[k])(context, builder, arguments[k]).data, [arguments[k + 1]])
+            for k in (0, 3)
+        )
+        floats, flags = ir.VectorType(ir.DoubleType(), 8), ir.VectorType(ir.IntType(1), 8)
+        byte, kind = builder.trunc(arguments[2], ir.IntType(8)), ir.FunctionType(floats, [floats, flags, floats])
+        # Compressing straight into memory is ten times slower on some processors.
+        compress = cgutils.get_or_insert_function(builder.module, kind, "llvm.experimental.vector.compress.v8f64")
+        values = builder.load(builder.bitcast(source, floats.as_pointer()), align=8)
+        packed = builder.call(compress, [values, builder.bitcast(byte, flags), ir.Constant(floats, ir.Undefined)])
+        builder.store(packed, builder.bitcast(target, floats.as_pointer()), align=8)
+        return builder.zext(builder.ctpop(byte), ir.IntType(64))
+
+    return types.int64(source, types.int64, types.uint64, target, types.int64), generate
+
+
+def _sum_of(context: Any, total: Any, term: Any) -> Any:
+    """`total + term`, where the order of the terms does not matter, so that a loop of these compiles to vectors."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.fadd(*arguments, flags=("reassoc", "nsz"))
+
+    return types.float64(types.float64, types.float64), generate
+
+
 def _count_ones(context: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
@@ -65,6 +98,8 @@ def _copy_four(context: Any, source: Any, target: Any) -> Any:
 
 
 copy_four = intrinsic(_copy_four)
+pack_eight = intrinsic(_pack_eight)
+sum_of = intrinsic(_sum_of)
 count_ones = intrinsic(_count_ones)
 lowest_one = intrinsic(_lowest_one)
 choose = intrinsic(_choose)

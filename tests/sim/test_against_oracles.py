@@ -1,5 +1,6 @@
 """Simulated times against a plain-Python twin, brute force in fractions, and reference values."""
 
+import functools
 import itertools
 import math
 from fractions import Fraction
@@ -15,12 +16,14 @@ from tests.brute_force import BruteForce
 from tests.random_tasks import random_task
 from tests.sim import twin
 
+step = functools.partial(sim.run, engine="step")
+
 ALPHA = 1e-5
 
 
 def twin_p_value(algorithm, problem, simulated=None):
     slow = twin.runtimes(theory.parse(algorithm), theory.parse(problem), runs=400, seed=1)
-    fast = sim.run(simulated or algorithm, problem, runs=20_000, seed=1).times
+    fast = step(simulated or algorithm, problem, runs=20_000, seed=1).times
     # Both tests hold for discrete data: ties only make Kolmogorov-Smirnov cautious.
     return 2 * min(stats.ks_2samp(slow, fast, method="asymp").pvalue, stats.mannwhitneyu(slow, fast).pvalue)
 
@@ -59,7 +62,7 @@ def survival_p_value(runs, survival):
 @pytest.mark.parametrize("seed", range(200))
 def test_random_tasks_follow_the_exact_law(seed):
     algorithm, problem, options = random_task(seed)
-    runs = sim.run(algorithm, problem, runs=20_000, seed=seed, budget=7, **options)
+    runs = step(algorithm, problem, runs=20_000, seed=seed, budget=7, **options)
     assert survival_p_value(runs, BruteForce(algorithm, problem, **options).survival(8)) > ALPHA
 
 
@@ -67,11 +70,11 @@ def test_random_tasks_follow_the_exact_law(seed):
 def test_random_tasks_end_or_are_reported_endless(seed):
     algorithm, problem, options = random_task(seed, edges=(0, 1))
     mean, variance = BruteForce(algorithm, problem, **options).moments()
-    runs = sim.run(algorithm, problem, runs=300 if mean == math.inf else 5000, seed=seed, **options)
+    runs = step(algorithm, problem, runs=300 if mean == math.inf else 5000, seed=seed, **options)
     if mean < math.inf:
         assert abs(runs.mean() - mean) <= 5 * math.sqrt(variance / len(runs))
     else:
-        limited = sim.run(algorithm, problem, runs=300, seed=seed, budget=10**6, **options)
+        limited = step(algorithm, problem, runs=300, seed=seed, budget=10**6, **options)
         assert (limited.finished == runs.finished).all()
         assert np.isinf(runs.times[~runs.finished]).all()
 
@@ -90,7 +93,7 @@ def test_linear_ties_are_exact(weights, offspring):
     # Unequal rates make it matter which of two tied strings is kept.
     algorithm, problem = theory.EA([0.5, 0.7, 0.1], offspring=offspring), theory.Linear(weights)
     for options in ({}, {"target": sum(weights) - weights[-1]}):
-        runs = sim.run(algorithm, problem, runs=10_000, seed=1, budget=19, **options)
+        runs = step(algorithm, problem, runs=10_000, seed=1, budget=19, **options)
         assert survival_p_value(runs, BruteForce(algorithm, problem, **options).survival(20)) > ALPHA
 
 
@@ -103,7 +106,7 @@ def test_linear_ties_are_exact(weights, offspring):
 )
 def test_weights_that_order_strings_alike_give_the_same_runs(equivalents):
     # With two offspring no shortcut is taken, so equal decisions use equal random numbers.
-    times = [sim.run("EA(offspring=2)", theory.Linear(w), runs=50, seed=1).times for w in equivalents]
+    times = [step("EA(offspring=2)", theory.Linear(w), runs=50, seed=1).times for w in equivalents]
     assert all((other == times[0]).all() for other in times)
 
 
@@ -114,7 +117,7 @@ ROWS = [
 
 @pytest.mark.parametrize("row", ROWS, ids=reference.name)
 def test_reference_means(row):
-    runs = sim.run(*reference.pair(row), runs=20_000, seed=7, engine="step", **reference.options(row))
+    runs = step(*reference.pair(row), runs=20_000, seed=7, **reference.options(row))
     assert abs(runs.mean() - float(row["mean"])) < 4.5 * runs.std() / math.sqrt(len(runs))
 
 
@@ -138,22 +141,22 @@ def test_reference_means(row):
 def test_tiny_rates_on_leading_ones(mutation, mean):
     # E[T] is half the sum of 1/P(bit i is the first to flip). Flips this rare never share a generation.
     for offspring in (1, 1000) if mean > 1e9 else (1,):
-        runs = sim.run(f"EA({mutation}, offspring={offspring})", "LeadingOnes(10)", runs=20_000, seed=1)
+        runs = step(f"EA({mutation}, offspring={offspring})", "LeadingOnes(10)", runs=20_000, seed=1)
         assert abs(runs.mean() - mean / offspring) < 4.5 * runs.std() / math.sqrt(len(runs))
 
 
 def test_generations_that_span_many_blocks():
     # On one bit, a generation succeeds unless none of its offspring flips.
-    runs = sim.run("EA(1/2000, offspring=3000)", "OneMax(1)", runs=20_000, seed=1, start="0", budget=5)
+    runs = step("EA(1/2000, offspring=3000)", "OneMax(1)", runs=20_000, seed=1, start="0", budget=5)
     assert survival_p_value(runs, [(1 - 1 / 2000) ** (3000 * t) for t in range(6)]) > ALPHA
     # From zeros, the best of 2000 uniform strings is optimal with probability 1 - (1 - 2^-11)^2000.
-    runs = sim.run("EA(1/2, offspring=2000)", "LeadingOnes(11)", runs=1000, seed=1, start="zeros", budget=5)
+    runs = step("EA(1/2, offspring=2000)", "LeadingOnes(11)", runs=1000, seed=1, start="zeros", budget=5)
     assert survival_p_value(runs, [(1 - 2**-11) ** (2000 * t) for t in range(6)]) > ALPHA
 
 
 def test_rates_by_position_and_fitness_past_the_table_size():
     n = 2500
-    runs = sim.run("RLS(Piecewise((1/2, Eq(i, f + 1)), (0, True)))", theory.LeadingOnes(n), runs=4, seed=1)
+    runs = step("RLS(Piecewise((1/2, Eq(i, f + 1)), (0, True)))", theory.LeadingOnes(n), runs=4, seed=1)
     # Each bit costs 0 or Geometric(1/2): mean 1, variance 2.
     assert abs(runs.mean() - n) < 4.5 * math.sqrt(2 * n / 4)
 

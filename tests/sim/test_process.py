@@ -16,7 +16,7 @@ COMPILATIONS = """
 import sim
 from sim.engines import step
 from sim.native.jit import kernel
-print(sim.run("EA()", "LeadingOnes(10)", runs=50, seed=1).mean())
+print(sim.run("EA()", "LeadingOnes(10)", runs=50, seed=1, engine="step").mean())
 print(len(kernel(step.play, "UniformRate(),Prefix()").stats.cache_misses))
 """
 
@@ -46,7 +46,8 @@ def test_the_cache_is_used_until_any_source_changes(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_long_work_shows_progress_and_stops_at_ctrl_c():
-    script = "import signal, sim; signal.signal(2, signal.default_int_handler); sim.run('EA()', 'Needle(100)')"
+    script = "import signal, sim; signal.signal(2, signal.default_int_handler); "
+    script += "sim.run('EA()', 'Needle(100)', engine='step')"
     with subprocess.Popen(
         [sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as child:

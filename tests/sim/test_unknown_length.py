@@ -1,5 +1,6 @@
 """Random lengths, and random rates over an infinite sequence."""
 
+import functools
 import math
 
 import numpy as np
@@ -10,18 +11,20 @@ import sim
 import theory
 from sim.mutations.mixture import Tail, infinite_mixture
 
+step = functools.partial(sim.run, engine="step")
+
 ALPHA = 1e-5
 
 
 def test_each_run_draws_its_length():
-    runs = sim.run("RLS()", theory.LeadingOnes(theory.Lengths({2: 1, 30: 3})), runs=8000, seed=1)
+    runs = step("RLS()", theory.LeadingOnes(theory.Lengths({2: 1, 30: 3})), runs=8000, seed=1)
     assert stats.binomtest(int((runs.lengths == 2).sum()), 8000, 1 / 4).pvalue > ALPHA
     for n in (2, 30):
         assert sim.compare(runs.times[runs.lengths == n], n**2 / 2).agrees
 
 
 def test_a_scipy_distribution_of_lengths():
-    runs = sim.run("RLS()", theory.LeadingOnes(theory.Lengths(stats.poisson(9, loc=1))), runs=20_000, seed=1)
+    runs = step("RLS()", theory.LeadingOnes(theory.Lengths(stats.poisson(9, loc=1))), runs=20_000, seed=1)
     assert sim.compare(runs, (9 + 10**2) / 2).agrees
 
 
@@ -34,12 +37,12 @@ def test_a_scipy_distribution_of_lengths():
     ],
 )
 def test_reference_means(weights, problem, mean):
-    assert sim.compare(sim.run(f"EA(RandomRate({weights}))", problem, runs=100_000, seed=1), mean).agrees
+    assert sim.compare(step(f"EA(RandomRate({weights}))", problem, runs=100_000, seed=1), mean).agrees
 
 
 def test_a_heavy_tail_is_not_renormalised():
     # Nine tenths of these weights lie beyond j = 10^4. One bit flips with probability zeta(2.01)/zeta(1.01).
-    runs = sim.run("EA(RandomRate(RateSequence(i**-1.01)))", "OneMax(1)", runs=100_000, seed=1, start="0")
+    runs = step("EA(RandomRate(RateSequence(i**-1.01)))", "OneMax(1)", runs=100_000, seed=1, start="0")
     assert sim.compare(runs, special.zeta(1.01) / special.zeta(2.01)).agrees
 
 
@@ -62,11 +65,11 @@ def test_the_kernel_reaches_the_tail(monkeypatch):
         return tail.cumulative[-1:], infinite_mixture(sequence, n)[1][-1:], tail
 
     monkeypatch.setattr("sim.mutations.models.infinite_mixture", only_the_tail)
-    runs = sim.run("EA(RandomRate(RateSequence(i**-2)))", "OneMax(1)", runs=500, seed=1, start="0")
+    runs = step("EA(RandomRate(RateSequence(i**-2)))", "OneMax(1)", runs=500, seed=1, start="0")
     assert sim.compare(runs, special.zeta(2) / special.zeta(3, 4)).agrees
     assert not sim.compare(runs, 2 * special.zeta(2) / special.zeta(3, 4)).agrees
 
 
 def test_weights_without_a_sum_are_refused():
     with pytest.raises(ValueError, match="sum"):
-        sim.run("EA(RandomRate(RateSequence(1/i)))", "OneMax(3)")
+        step("EA(RandomRate(RateSequence(1/i)))", "OneMax(3)")
