@@ -37,8 +37,8 @@ class Growth(Check):
         for point in self.points(settings):
             at = Quantities(self.subject, point, ratio)
             value = middle(numbers.ends(numbers.of(ratio, at.values, at.enclosures(numbers, "floats"))))
-            first, *others = point.items()
-            series.setdefault(point_text(dict(others)), []).append((dict([first]), value))
+            first, *rest = point.items()
+            series.setdefault(point_text(dict(rest)), []).append((dict([first]), value))
 
         fits, sentences, listed = True, [], []
         for others, pairs in series.items():

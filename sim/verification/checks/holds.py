@@ -10,7 +10,7 @@ from sim.verification.checks.base import Check, plain, shown
 from sim.verification.claims.decision import Decision, computed, simulated
 from sim.verification.claims.evaluation import middle
 from sim.verification.claims.grid import Point, filled, point_text
-from sim.verification.claims.language import Relation, questions_in, read_claim
+from sim.verification.claims.language import Relation, questions_in, read_claim, spelt
 from sim.verification.claims.subject import Quantities, Settings
 from sim.verification.results import Curve, Finding, Plot, Verdict
 from theory import OutOfReach
@@ -154,5 +154,8 @@ def _plot(by_point: list[list[Decision]]) -> Plot | None:
             curve = curves.setdefault((side, is_simulated), Curve("", [], [], is_simulated))
             curve.x.append(float(decision.point[name]))
             curve.y.append(float(value))
-    named = [curve._replace(label=f"{side}{', simulated' * curve.is_simulated}") for (side, _), curve in curves.items()]
+    named = [
+        curve._replace(label=f"{spelt(side)}{', simulated' * curve.is_simulated}")
+        for (side, _), curve in curves.items()
+    ]
     return Plot(name.name, "value", named)

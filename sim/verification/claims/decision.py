@@ -98,7 +98,7 @@ def _with_powers_named(formula: sympy.Expr) -> sympy.Expr:
     return formula.xreplace(named)
 
 
-def _exactly(relation: Relation, at: Quantities, so_far: Decision) -> Decision:
+def _exactly(relation: Relation, at: Quantities) -> Decision:
     answers = {name: sympy.sympify(value) for name, value in at.answers("exact").items()}
     left, right = (exactly(side, at.values | answers) for side in (relation.left, relation.right))
     difference = sympy.S.Zero if left == right else left - right
@@ -111,8 +111,8 @@ def _exactly(relation: Relation, at: Quantities, so_far: Decision) -> Decision:
         difference = sympy.S.Zero
     numbers = intervals(WORKING_DIGITS)
     status: Status = "holds" if int(sympy.sign(difference)) in _SIGNS_THAT_HOLD[relation.sign] else "fails"
-    ends = [numbers.ends(numbers.of(value, {}, {})) for value in (left, right, difference)]
-    return Decision(so_far.point, relation, status, "exact arithmetic", *ends)
+    left, right, gap = (numbers.ends(numbers.of(value, {}, {})) for value in (left, right, difference))
+    return Decision(at.point, relation, status, "exact arithmetic", left, right, gap)
 
 
 def computed(relation: Relation, at: Quantities) -> Decision:
@@ -123,8 +123,10 @@ def computed(relation: Relation, at: Quantities) -> Decision:
         return _compare(numbers, relation, at, at.enclosures(numbers, "digits"), "high precision")
 
     try:
-        means = "floats" if at.questions or not all(isinstance(x, int | sympy.Expr) for x in at.named.values()) else ""
-        decision = _compare(numbers, relation, at, at.enclosures(numbers, "floats"), means or "high precision")
+        is_given = not at.questions and all(isinstance(value, int | sympy.Expr) for value in at.named.values())
+        decision = _compare(
+            numbers, relation, at, at.enclosures(numbers, "floats"), "high precision" if is_given else "floats"
+        )
     except OverflowError:
         decision = in_digits()
     if decision.status == "undecided" and decision.means == "floats":
@@ -132,7 +134,7 @@ def computed(relation: Relation, at: Quantities) -> Decision:
             decision = in_digits()
     if decision.status == "undecided":
         with contextlib.suppress(OutOfReach):
-            decision = _exactly(relation, at, decision)
+            decision = _exactly(relation, at)
     if decision.status != "undecided":
         return decision
     allows_a_tie = relation.sign == "==" or ("=" in relation.sign and decision.means != "floats")

@@ -15,14 +15,17 @@ _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Eq: "==", ast.GtE: ">=", ast.Gt: ">"}
 _LONGEST = 10_000
 
 
+def spelt(side: sympy.Expr) -> str:
+    return str(side.xreplace({sympy.E: sympy.Symbol("e"), sympy.oo: sympy.Symbol("inf")}))
+
+
 class Relation(NamedTuple):
     left: sympy.Expr
     sign: str
     right: sympy.Expr
 
     def __str__(self) -> str:
-        spelt = {sympy.E: sympy.Symbol("e"), sympy.oo: sympy.Symbol("inf")}
-        return f"{self.left.xreplace(spelt)} {self.sign} {self.right.xreplace(spelt)}"
+        return f"{spelt(self.left)} {self.sign} {spelt(self.right)}"
 
     def latex(self) -> str:
         # Upright, and with no subscript read into them.

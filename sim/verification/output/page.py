@@ -1,6 +1,7 @@
 """A report as one HTML page, with MathML for formulas and its plots inside it."""
 
 import base64
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
 from importlib.resources import files
@@ -17,8 +18,14 @@ from sim.verification.results import MEANINGS, Finding, Outcome, Verdict
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
+def _formula(latex: str) -> str:
+    # Browsers put no space after a function's name, and a wide one around a slash.
+    spaced = re.sub(r"<m[io]>(ln|log|min|max|erf)</m[io]>", r'<mo lspace=".1em" rspace=".15em">\1</mo>', convert(latex))
+    return spaced.replace("<mo>&#x0002F;</mo>", '<mo lspace="0" rspace="0">/</mo>')
+
+
 def typeset(text: str) -> str:
-    return "".join(convert(part) if k % 2 else escape(part) for k, part in enumerate(text.split("$")))
+    return "".join(_formula(part) if k % 2 else escape(part) for k, part in enumerate(text.split("$")))
 
 
 def _badge(verdict: Verdict, text: str | None = None, is_expected: bool = True) -> str:
@@ -51,6 +58,8 @@ def _finding(finding: Finding) -> str:
 def _entry(outcome: Outcome) -> Iterator[str]:
     yield f'<section id="{escape(outcome.id)}"><h3>{escape(": ".join(filter(None, (outcome.source, outcome.title))))} '
     yield f"{_badge(outcome.verdict, is_expected=outcome.is_expected)}</h3>"
+    if outcome.source:
+        yield f'<p class="aside id">{escape(outcome.id)}</p>'
     yield f'<p class="statement">{typeset(outcome.statement)}</p>'
     if outcome.remark:
         yield f"<p>{typeset(outcome.remark)}</p>"

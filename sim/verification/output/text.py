@@ -57,13 +57,12 @@ def _wrapped(text: str, indent: int) -> str:
     return textwrap.fill(text, _WIDTH, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
 
 
-def _details(outcome: Outcome, in_full: bool) -> Iterator[str]:
+def _details(outcome: Outcome) -> Iterator[str]:
+    yield from ("", f"{outcome.id}: {outcome.source}")
+    yield from (_wrapped(without_latex(text), 2) for text in (outcome.statement, outcome.remark) if text)
     for finding in outcome.findings:
-        if in_full or finding.as_printed or not finding.is_expected:
-            yield _wrapped(f"{label(finding)} ({finding.means}): {finding.claim}", 2)
-            yield _wrapped(finding.evidence, 6)
-    if outcome.remark and (in_full or outcome.verdict in (Verdict.FAILS_AS_PRINTED, Verdict.UNTESTABLE)):
-        yield _wrapped(without_latex(outcome.remark), 2)
+        yield "  - " + _wrapped(f"{label(finding)} ({finding.means}): {finding.claim}", 4).lstrip()
+        yield _wrapped(finding.evidence, 6)
 
 
 def as_text(report: Report) -> str:
@@ -82,10 +81,14 @@ def as_text(report: Report) -> str:
             (outcome.id, verdict, outcome.title, ", ".join(sorted({_NUMERIC.get(part, part) for part in means})))
         )
     lines = aligned(rows)
+    failing = [outcome for outcome in report if outcome.verdict is Verdict.FAILS_AS_PRINTED]
+    if failing and len(report) > _FEW:
+        lines += ["", "What fails as printed, and what survives"]
+        for outcome in failing:
+            lines.append(_wrapped(f"{outcome.id}: {without_latex(outcome.remark)}", 6).replace(" " * 6, "  ", 1))
     for outcome in report:
         if len(report) <= _FEW or not outcome.is_expected:
-            lines += ["", f"{outcome.id}: {outcome.source}", _wrapped(without_latex(outcome.statement), 2)]
-            lines += _details(outcome, in_full=len(report) <= _FEW)
+            lines += _details(outcome)
         for table in outcome.tables:
             lines += ["", table.title, *(f"  {line}" for line in aligned([table.columns, *table.rows]))]
     more = ["Name an id to see its evidence, or write all of it to a page with --report."] * (len(report) > _FEW)

@@ -80,6 +80,7 @@ ENTRIES = [
                 _CASES,
                 where={"upper": lambda case, n: _weighted_sum(rates(case, n, _HALF), 2)},
             ),
+            Simulated("mean", _small_ea, "LeadingOnes(n)", "n=5; case=1"),
         ],
     ),
     Entry(
@@ -100,6 +101,7 @@ ENTRIES = [
                 },
             ),
             Growth("mean = Theta(10*n**3)", "EA(1/(10*i**2))", "LeadingOnes(n)", "n=10..10**5:x10"),
+            Simulated("mean", "EA(1/(10*i**2))", "LeadingOnes(n)", "n=4"),
         ],
         printed=[
             Holds("mean >= 10*n**3", "EA(1/(10*i**2))", "LeadingOnes(n)", "n=10..10**5:x10", note="that is n/p_n"),
@@ -139,6 +141,7 @@ ENTRIES = [
                 f"c=11/10,4; {_CASES}",
                 where=_UNSCALED,
             ),
+            Simulated("mean", _scaled_ea, "LeadingOnes(n)", "n=5; case=1; c=4"),
         ],
     ),
     Entry(
@@ -161,6 +164,7 @@ ENTRIES = [
                 where={"partial_sum": lambda n: float(_improved(_SUMMABLE).partial_sums(n)[-1])},
                 note="the sum of the new rates, which therefore diverges",
             ),
+            Simulated("mean", "EA(improve(1/(e*i*(i + 1))))", "LeadingOnes(n)", "n=5"),
         ],
     ),
     Entry(
@@ -184,6 +188,7 @@ ENTRIES = [
                 where={"partial_sum": lambda q, n: float(_improved(RateSequence(q)).partial_sums(n)[-1])},
                 note="the sum of the new rates, for the constant rate q",
             ),
+            Simulated("mean", "EA(improve(1/(i + 1)))", "LeadingOnes(n)", "n=5"),
         ],
         printed=[Holds("q/(2*(n*q)**2) < 1/2", over="q=1/100; n=2..20", note="p_n for the constant rate q")],
         remark=r"The theorem stands, and only its construction fails: the rates can exceed 1. With "
@@ -205,7 +210,8 @@ ENTRIES = [
                         RLS(theory.sort_rates(shares(case, 6))), LeadingOnes(n)
                     )
                 },
-            )
+            ),
+            Simulated("mean", "RLS(sort_rates([1/8, 1/2, 1/16, 1/4]))", "LeadingOnes(n)", "n=3"),
         ],
     ),
     Entry(
@@ -232,6 +238,7 @@ ENTRIES = [
                 note="for theory.fatten_tail of the rates r**-i",
             ),
             Holds("total == 1/(r - 1)", over="r=3,4,10", where={"total": lambda r: _fattened(r).exact_sum()}),
+            Simulated("mean", "RLS(fatten_tail(4**-i))", "LeadingOnes(n)", "n=4"),
         ],
     ),
     Entry(
@@ -258,6 +265,7 @@ ENTRIES = [
                 note="for theory.fatten_tail of EA(r**-i)",
             ),
             Holds("total <= 1/(r - 2)", over="r=4{|,3,10}", where={"total": lambda r: _fattened(r, True).sum()}),
+            Simulated("mean", "fatten_tail(EA(4**-i))", "LeadingOnes(n)", "n=4"),
         ],
     ),
 ]

@@ -125,6 +125,7 @@ ENTRIES = [
                 where={"total": lambda case, N: _reciprocal_sum(f"EA(RandomRate({_RANDOM_RATES[case]}))", N)},
                 note=f"the sum of n/E(n) up to N, for the weights {', '.join(_RANDOM_RATES)}",
             ),
+            Simulated("mean", _block_weights, "LeadingOnes(n)", "k=2; n=4"),
         ],
         printed=[
             Growth(
@@ -154,6 +155,7 @@ ENTRIES = [
                 where={"halved": lambda k, p: _halved(5 * k // 3, k, p)},
                 note="k = 0.6 n",
             ),
+            Simulated("mean", "EA(1/2)", "OneMax(20)", clock={"start": "1" * 8 + "0" * 12}, after=1),
         ],
     ),
     Entry(

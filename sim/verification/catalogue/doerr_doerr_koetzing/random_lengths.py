@@ -98,6 +98,7 @@ ENTRIES = [
                 where={"m": lambda case: _any_lengths(case).n.mean()},
             ),
             Growth("mean = Omega(m**2)", _BEST_KNOWING_N, "LeadingOnes(Lengths({1: 1, 2*m - 1: 1}))", "m=4..1024:x4"),
+            Simulated("mean", _BEST_KNOWING_N, "LeadingOnes(Lengths({3: 1, 7: 1}))"),
         ],
     ),
     Entry(
@@ -118,6 +119,7 @@ ENTRIES = [
                 where={"best": lambda m: theory.optimize(EA(Free(i)), LeadingOnes(Geometric(f"1/{m}"))).value},
                 note="q = 1/m, and best is the mean under optimal rates",
             ),
+            Simulated("mean", _BEST_KNOWING_N, "LeadingOnes(TruncatedGeometric(N, q))", "N=6; q=1/6"),
         ],
     ),
     Entry(
@@ -187,7 +189,8 @@ ENTRIES = [
                 "EA(p)",
                 "OneMax(n)",
                 "n=1..{256|1024}:x2; p=1/(100*n),1/(2*n),1/(n + 1),2/(n + 2),1/4",
-            )
+            ),
+            Simulated("mean", "EA(p)", "OneMax(n)", "n=16; p=1/8"),
         ],
     ),
     Entry(
@@ -202,7 +205,8 @@ ENTRIES = [
                 "EA(p)",
                 "OneMax(n)",
                 "n=128..{2048|32768}:x2; p=2**-40,1/n**2,1/(2*n),1/n,1/(sqrt(n)*log2(n))",
-            )
+            ),
+            Simulated("mean", "EA(p)", "OneMax(n)", "n=100; p=1/100"),
         ],
         remark=r"The bound is positive only from $n = 91$ on.",
     ),

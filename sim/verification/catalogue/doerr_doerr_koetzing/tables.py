@@ -24,8 +24,8 @@ _TABLE_1 = [
 _TABLE_2 = [
     ("EA(q/2)", "OneMax(Geometric(q))", "O", "log(1/q)/q", ["q=1/4,1/10"]),
     ("EA(q/2)", "LeadingOnes(Geometric(q))", "Θ", "1/q**2", ["q=1/10,1/100"]),
-    ("EA(1/4)", "OneMax(n)", "2^Ω(n), against ", "(4/3)**n", ["n=10,100"]),
-    ("EA(1/4)", "LeadingOnes(n)", "2^Ω(n), against ", "(4/3)**n", ["n=10,100"]),
+    ("EA(1/4)", "OneMax(n)", "Ω", "(4/3)**n", ["n=10,100"]),
+    ("EA(1/4)", "LeadingOnes(n)", "Ω", "(4/3)**n", ["n=10,100"]),
     ("EA(IteratedLog(1, 1))", "OneMax(n)", "O", "n*log2(n)**3", ["n=5,10"]),
     ("EA(IteratedLog(1, 1))", "LeadingOnes(n)", "O", "n**2*log2(n)**2", ["n=10,1000"]),
     (RANDOM_RATE, "OneMax(n)", "O", "n*log2(n)**3", ["n=10,100"]),
@@ -65,8 +65,8 @@ ENTRIES = [
             ),
         ],
         printed=[Growth("mean = Theta(N*log(N))", "EA(1/2)", "OneMax(TruncatedGeometric(N, 1/2))", "N=2,8,128")],
-        remark=r"Only the last of these fails: at $q = 1/2$ OneMax takes exactly $N$. It takes between $\Omega(N)$ and "
-        r"$O(N \log N)$, as the paper's text says, and $\Theta(N \log N)$ at $q = 1/N$.",
+        remark=r"Only the cell for OneMax at rate $q$ fails: at $q = 1/2$ it takes exactly $N$. It takes between "
+        r"$\Omega(N)$ and $O(N \log N)$, as the paper's text says, and $\Theta(N \log N)$ at $q = 1/N$.",
         tables=[lambda: _numbers("Table 1: mean iterations for the length TruncatedGeometric(N, q)", _TABLE_1)],
     ),
     Entry(
@@ -79,6 +79,8 @@ ENTRIES = [
         printed=[AS_A_LIMIT],
         remark=r"The entries with $\omega$ hold for infinitely many $n$, and not as limits: see Theorem 34, whose own "
         r"entry shows $O$ where a lower bound is meant. The upper bounds stand, with the rates scaled.",
-        tables=[lambda: _numbers("Table 2: mean iterations", _TABLE_2)],
+        tables=[
+            lambda: _numbers("Table 2: mean iterations, with (4/3)**n for the printed 2^Ω(n), and ε = 1", _TABLE_2)
+        ],
     ),
 ]

@@ -41,7 +41,8 @@ ENTRIES = [
                 "EA(n**-a)",
                 "OneMax(n)",
                 "n=16..{4096|65536}:x4; a=3/4,1,3/2",
-            )
+            ),
+            Simulated("mean", "EA(p)", "OneMax(n)", "n=16; p=1/64"),
         ],
         remark="Only OneMax is tested, which is the easiest linear function. The ratios show the leading constant.",
     ),
@@ -58,6 +59,7 @@ ENTRIES = [
                 "OneMax(n)",
                 "n=2..{12|40}; p=1/10,1/3,9/10",
             ),
+            Simulated("mean", "EA(p)", "OneMax(n)", "n=8; p=1/3"),
         ],
         remark="Theorem 12 does not cover constant rates. The explicit bound that is checked here does.",
     ),
@@ -66,7 +68,10 @@ ENTRIES = [
         "Theorem 14",
         "A constant rate is exponential on LeadingOnes",
         r"At a constant rate $0 < p < 1/2$ on LeadingOnes, $E(n) = 2^{\Omega(n)}$.",
-        [Growth("log(mean) = Omega(n)", "EA(p)", "LeadingOnes(n)", "n=32..512:x2; p=1/5,2/5")],
+        [
+            Growth("log(mean) = Omega(n)", "EA(p)", "LeadingOnes(n)", "n=32..512:x2; p=1/5,2/5"),
+            Simulated("mean", "EA(p)", "LeadingOnes(n)", "n=10; p=1/5"),
+        ],
     ),
     Entry(
         "dkk-theorem-15",
@@ -84,6 +89,7 @@ ENTRIES = [
             ),
             Holds("Sum((1 - 2**-k)/k, (k, 1, n)) <= log2(n)", over="n=2..{30|300}"),
             Holds("Sum((1 - 2**-k)/k, (k, 1, n)) <= log(n)", over="n=5..{30|300}"),
+            Simulated("mean", "EA(2**-(i + 1))", "OneMax(n)", "n=3"),
         ],
         printed=[
             Holds("mean <= log2(n)/(4**-n*(1 - 1/3))", "EA(4**-i)", "OneMax(n)", "n=1..6"),
@@ -111,7 +117,8 @@ ENTRIES = [
                 "n=1..8; case=1..{8|200}",
                 where=_FALLING,
                 note=_FALLING_NOTE,
-            )
+            ),
+            Simulated("mean", "EA(2**-(i + 1))", "LeadingOnes(n)", "n=4"),
         ],
         remark="Half the bound holds too, and that is what is checked.",
     ),
@@ -169,6 +176,7 @@ ENTRIES = [
                 where={"logarithm": lambda steps: _iterated_logarithm(sympy.sqrt(2), steps)},
                 note="the logarithm to base sqrt(2), iterated from 10",
             ),
+            Simulated("mean", "EA(InfiniteLog())", "LeadingOnes(n)", "n=5"),
         ],
         printed=[Holds("mean < inf", "EA(InfiniteLog(total=None))", "LeadingOnes(n)", "n=1..4")],
         remark=r"As in Corollary 17, the rates must be scaled. The base must also exceed $e^{1/e}$: otherwise the "
@@ -230,6 +238,7 @@ ENTRIES = [
                 where=_INFINITE,
                 note=_TERM_NOTE,
             ),
+            Simulated("mean", "EA(RandomRate(InfiniteLog()))", "LeadingOnes(n)", "n=4"),
         ],
         remark=r"Weights need no scaling. As in Corollary 18, it says something only for $b > e^{1/e}$.",
     ),

@@ -187,7 +187,8 @@ ENTRIES = [
         r"The table gives a lower bound on $\theta$ for each model of uncertainty.",
         [_ONE_BIT_CORRECTED, _DYNAMIC_CORRECTED],
         printed=[_ONE_BIT_PRINTED, _DYNAMIC_PRINTED],
-        remark="Two rows need the small corrections above, and the others hold.",
+        remark="The rows for one-bit noise on LeadingOnes and for Dynamic BinVal need small corrections. "
+        "The others hold.",
         tables=[_table],
     ),
 ]
