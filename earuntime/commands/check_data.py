@@ -54,8 +54,11 @@ def _print(result: "RunsCheck", path: Path, mean: float | None) -> None:
         f"(p = {described.p_value:.2g}, false-alarm rate {result.alpha:g})",
     }
     output.print_fields(result.task, fields)
-    print(f"The data do not reject {len(result.fitting)} of {len(result.conventions)} conventions", end="")
-    print(":" if result.fitting else ". Look for a bug, or a difference from the description.")
+    tested = sum(convention.agrees is not None for convention in result.conventions)
+    if result.fitting:
+        print(f"Of {tested} conventions, the data do not reject these:")
+    else:
+        print(f"The data reject all {tested} conventions. Look for a bug, or a difference from the description.")
     for convention in result.fitting:
         expected = "" if convention.mean is None else f"mean {convention.mean:.7g}, "
         print(f"  {convention} ({expected}p = {convention.p_value:.2g}; {convention.method})")

@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +12,11 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _INTERRUPTED = 130
+_OUR_TABLE = re.compile(
+    rb"algorithm,problem,n,(.*,)?source,mean,std,"
+    rb"|\\begin\{tabular\}.*\s+\\hline\s+algorithm & problem & .*source"
+    rb"|<table>\s+<tr><th>algorithm</th><th>problem</th><th>n</th>"
+)
 
 
 def sweep(
@@ -54,9 +60,9 @@ def sweep(
     from sim.sweeps.store import is_store
 
     if out is not None:
-        check_table_path(out)
-        if is_store(out) or out.resolve() in [path.resolve() for path in (file, store) if path]:
-            raise ValueError(f"--out would replace {out}, which holds a sweep; choose another name")
+        out = check_table_path(out)
+        if not _may_be_replaced(out) or (store is not None and out.resolve() == store.resolve()):
+            raise ValueError(f"--out would replace {out}, which is not the table of a sweep; choose another name")
     save_plot = plotter(plot)
     if ioh is not None:
         check_folder(ioh)
@@ -85,6 +91,14 @@ def sweep(
     else:
         _print(table)
     raise Exit(0 if _all_answered(table) else 1)
+
+
+def _may_be_replaced(path: Path) -> bool:
+    if not path.exists():
+        return True
+    with path.open("rb") as file:
+        beginning = file.read(1000)
+    return not beginning or bool(_OUR_TABLE.match(beginning))
 
 
 def _all_answered(table: "DataFrame") -> bool:

@@ -10,8 +10,8 @@ import numpy as np
 
 from sim.export.files import PathLike, check_folder, drafting
 from sim.results import Runs
-from sim.simulation import MOST_SAMPLES, _simulate
-from theory.descriptions import Task
+from sim.simulation import MOST_SAMPLES, _simulate, run
+from theory.descriptions import UMDA, CompactGA, Task
 from theory.descriptions.base import brief
 from theory.errors import OutOfReach
 
@@ -109,20 +109,23 @@ def _file_name(label: str) -> str:
 def _histories(runs: Runs, task: Task) -> Iterator[Any]:
     """For each run, the best true fitness that its population has had by each generation."""
     assert runs.seed is not None
+    clock: dict[str, Any] = {"start": task.start_text, "target": task.target, "unit": task.unit, "budget": runs.budget}
+    again = run(task.algorithm, task.whole_problem, runs=len(runs), seed=runs.seed, engine="step", **clock)
+    if not np.array_equal(again.times, runs.times):
+        raise ValueError("the seed does not give these runs again; simulate them anew, and export those")
     ends = _generations(runs, task).astype(np.int64)
     size = max(1, _SAMPLES_AT_ONCE // (int(ends.max()) + 1))
     for first in range(0, len(runs), size):
         part = slice(first, first + size)
         last = float(ends[part].max())
-        times, fitness, _ = _simulate(task, len(ends[part]), runs.seed, last, np.arange(last + 1), None, first=first)
-        if not np.array_equal(times, np.where(runs.finished[part], ends[part], np.inf)):
-            raise ValueError("the seed does not give these runs again; simulate them anew, and export those")
+        _, fitness, _ = _simulate(task, len(ends[part]), runs.seed, last, np.arange(last + 1), None, first=first)
+        if isinstance(task.algorithm, UMDA | CompactGA):
+            fitness[:, 0] = -np.inf  # they have no string yet
         for history, end, is_finished in zip(fitness, ends[part], runs.finished[part], strict=True):
-            # An algorithm that only samples has no string in generation 0.
-            best = np.maximum.accumulate(np.nan_to_num(history[: end + 1], nan=-np.inf, neginf=-np.inf))
-            if is_finished:
-                best[-1] = max(best[-1], float(task.goal))
-            yield best
+            if is_finished and not task.is_classic:
+                # The string that ends the run need not enter the population.
+                history[end] = task.goal
+            yield np.maximum.accumulate(history[: end + 1])
 
 
 def _rows(history: Any, task: Task) -> list[tuple[int, float]]:
@@ -130,8 +133,9 @@ def _rows(history: Any, task: Task) -> list[tuple[int, float]]:
     initial, per_generation = task.evaluations
     changes = np.flatnonzero(np.append(history[0] > -np.inf, history[1:] > history[:-1])).tolist()
     rows = {max(1, initial + per_generation * t): float(history[t]) for t in (*changes, len(history) - 1)}
+    rows = {spent: y for spent, y in rows.items() if y > -np.inf}
     # Before the first generation is complete, only a lower bound is known.
-    return sorted(({1: min(0.0, *rows.values())} | rows).items())
+    return sorted(({1: min([0.0, *rows.values()])} | rows).items())
 
 
 def _write(place: Path, number: int, entries: list[_Entry]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import operator
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -54,7 +55,7 @@ def _from_json(index: Path) -> Iterator[_Logged]:
     for scenario in meta["scenarios"]:
         data, runs = _data_file(index, scenario["path"]), scenario["runs"]
         for k, run in enumerate(runs):
-            labels = common | {"n": scenario["dimension"], "instance": run["instance"]}
+            labels = common | {"n": operator.index(scenario["dimension"]), "instance": run["instance"]}
             spent, best_at = float(run["evals"]), float(run["best"]["evals"])
             yield _Logged(labels, meta["maximization"] is True, data, k, len(runs), spent, best_at)
 

@@ -31,6 +31,7 @@ _NO = ("0", "0.0", "0,0", "false", "no", "n", "f", "falsch", "faux")
 _SUMMARY = re.compile(r"(grand |sub)?(total|sum|mean|average|avg|median|std|min|max)s?:?", re.IGNORECASE)
 _UNFINISHED = re.compile(r"[<>≥].*|timed? ?out|dnf|fail(ed|ure)?|\+?inf(inity)?|∞|nan|n/?a|none|-1?|", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_SPOILT_TIME = re.compile(r"[^\d=#]{1,7}\d+|\d+ \w+")
 _MOST_TITLE_LINES = 50
 
 
@@ -89,6 +90,8 @@ def _header_and_rows(text: str, column: str | int | None) -> tuple[list[str], li
     for line in text.splitlines()[: int(rows[0].place.removeprefix("line ")) - 1]:
         if (cell := line.strip(' \t;,"')) and _UNFINISHED.fullmatch(cell):
             raise ValueError(f"{cell!r} stands above the first time; write the budget for a run that was cut off")
+        if _SPOILT_TIME.fullmatch(cell):
+            raise ValueError(f"{cell!r} is not a number; if it is a title, start it with '# '")
     if len(rows) == 1 and len(rows[0].cells) > 2 and len(header or ()) < 2:
         return [""], [Row(f"value {k}", [cell]) for k, cell in enumerate(rows[0].cells, 1)]
     return header or [""] * len(rows[0].cells), rows
@@ -112,6 +115,8 @@ def _time_column(header: list[str], request: Request) -> int:
         found = [k for k in found if _unit(header[k]) == (request.unit or "iterations")]
     if len(found) != 1:
         raise ValueError(f"the columns are {listed}; say which holds the runtimes, with column= or --column")
+    if len(header) == 1 and (_RUN.fullmatch(name := name_of(header[0])) or _FITNESS.fullmatch(name)):
+        raise ValueError(f"its only column is {listed}, which is no runtime; if it is, say so with column= or --column")
     if _SCALED.search(header[found[0]]) and (len(header) > 1 or _is_time(header[0]) or _unit(header[0])):
         raise ValueError(f"the column {header[found[0]]!r} is not a plain count of iterations or evaluations")
     return found[0]
@@ -152,6 +157,8 @@ def _times(rows: list[Row], column: int, budget: int | None) -> list[float]:
     if pointed and all(_GROUPED.fullmatch(row.cells[column]) for row in pointed):
         cell = pointed[0].cells[column]
         raise ValueError(f"{pointed[0].place}: {cell!r} may have a thousands separator; write whole numbers plainly")
+    if spaced := next((row for row in timed if re.fullmatch(r"\d+([\s'’]\d{3})+", row.cells[column])), None):
+        raise ValueError(f"{spaced.place}: {spaced.cells[column]!r} has a thousands separator; remove it")
     found = {}
     for row, value in zip(timed, numbers(timed, column), strict=True):
         if not (isinstance(value, float) or value.is_Integer) or not 0 <= value < 1e308 or value % 1:
@@ -179,7 +186,7 @@ def _check_one_row_a_run(header: list[str], rows: list[Row]) -> None:
 
 
 def read_table(path: Path, request: Request) -> Runs:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = path.read_text(encoding="utf-8-sig", errors="replace").replace("\xa0", " ")
     if "\0" in text:
         raise ValueError("it is not text in UTF-8; save it as CSV (UTF-8)")
     if request.column is None and not request.where and re.fullmatch(r"(?:[0-9]{1,15}\n?(?![0-9]))++", text):

@@ -1,7 +1,6 @@
 """The pieces of work. They are the same here and on a cluster, and they return a failure rather than raise it."""
 
 import functools
-import importlib.metadata
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,9 @@ from theory.descriptions import Task
 
 @functools.cache
 def package_version() -> str:
-    return importlib.metadata.version("earuntime")
+    from importlib.metadata import version  # slow to import
+
+    return version("earuntime")
 
 
 def failure(error: BaseException) -> dict[str, Any]:

@@ -82,8 +82,8 @@ def test_neither_is_a_changed_table_function_or_version(tmp_path, monkeypatch, d
         assert sim.sweep(tmp_path / "grid.toml")["mean"][0] == pytest.approx(1 / rate)
     means = []
     for bit_count in (1, 2):
+        problem = Function(2, lambda x, k=bit_count: x[:k].sum())
         with pytest.warns(UserWarning, match="Python function"):
-            problem = Function(2, lambda x, k=bit_count: x[:k].sum())
             means.append(sim.sweep("RLS()", problem, store=tmp_path / "grid.sqlite")["mean"][0])
     assert means == pytest.approx([1, 1.75])
     done.clear()
@@ -174,6 +174,16 @@ def test_the_command(tmp_path, capsys):
     file.write_text(TOML.replace("[1, 2.0]", "[1, 30]"))
     assert command(["sweep", str(file)]) == 1
     assert "30/n is above 1" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tex", "a.html"])
+def test_out_replaces_only_its_own_tables(tmp_path, name):
+    (tmp_path / "g.toml").write_text('algorithms = "RLS()"\nproblems = "OneMax(3)"')
+    arguments = ["sweep", str(tmp_path / "g.toml"), "--out", str(tmp_path / name)]
+    assert [command(arguments), command(arguments)] == [0, 0]
+    (tmp_path / name).write_text("my thesis")
+    assert command(arguments) == 2
+    assert (tmp_path / name).read_text() == "my thesis"
 
 
 @pytest.mark.parametrize(

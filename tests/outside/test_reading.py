@@ -1,0 +1,139 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+import sim
+
+IOH = Path(__file__).parent / "data" / "ioh"
+TIMES = [791, 1137, 95]
+MIXED = "algorithm,n,run,evals\nEA,10,1,50\nEA,10,2,60\nEA,20,1,200\nRLS,10,1,30\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, *arguments, **options):
+        (tmp_path / "runs.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return sim.read_runs(tmp_path / "runs.csv", *arguments, **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [
+        ("791\n1137\n95", "iterations"),
+        ("\ufeff791\r\n\r\n1137\r\n95\r\n", "iterations"),
+        ("7.910000000000000000e+02\n1.137000000000000000e+03\n9.5e1\n", "iterations"),
+        ("791, 1137, 95\n", "iterations"),
+        ("Runs of our EA, n = 50\n\nEVALUATIONS\n791,0\n1137,0\n95,0\n", "evaluations"),
+        ("Runtime, OneMax\n;;\nRun;Runtime;Seconds\n1;791,0;0,5\n;;\n2;1137,0;1,5\n3;95,0;0,1\n", "iterations"),
+        ('name,"Runtime (evaluations)"\n"EA, mine",791\n"EA, mine",1137\n"EA, mine",95\n', "evaluations"),
+        ("when,nfev,time\n2027-01-02 10:00,791,0.5\n2027-01-02 10:01,1137,2\n2027-01-02 10:02,95,1\n", "evaluations"),
+        (",generations,evaluations\n0,791,792\n1,1137,1138\n2,95,96\n", "iterations"),
+        ("run evals\n1 791\n2 1137\n3 95\n", "evaluations"),
+        ("run\tT\n1\t791\nrun\tT\n2\t1137\n3\t95\n", "iterations"),
+    ],
+)
+def test_files_as_people_save_them(read, text, unit):
+    runs = read(text)
+    assert (runs.times.tolist(), runs.unit, runs.cut_off) == (TIMES, unit, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("791\n1.137\n95\n", "thousands separator"),
+        ("1.000\n2.000\n", "thousands separator"),
+        ("runtime\n791\n1,137\n", "thousands separator"),
+        ("run;runtime\n1;1\xa0137\n", "thousands separator"),
+        ("run,runtime\n1,791\n2,1,137\n", "line 3 has 3 cells"),
+        ("791\n1 137\n", "which holds the runtimes"),
+        ("791\n12.5\n", "line 2: '12.5' is not a whole number"),
+        ("791\n-5\n", "not a whole number"),
+        ("791\ninf\n", "give the budget"),
+        ("timeout\n791\n", "cut off"),
+        ("about 791\n95\n", "not a number"),
+        ("run\n1\n2\n", "no runtime"),
+        ("run,time (ms)\n1,791\n", "not a plain count"),
+        ("run,evals\n1,791\n2,95\nMean,443\n", "'Mean'"),
+        ("run,evals\n1,1\n1,7\n2,1\n", "one row for each run"),
+        ("run,evals,best_y\n1,791,20\n2,999,19\n", "did not finish"),
+        ("run,evals,solved\n1,791,maybe\n", "neither true nor false"),
+        (MIXED, "different algorithm"),
+        ("791\n95\n".encode("utf-16"), "UTF-8"),
+        ("", "no line starts with a number"),
+    ],
+)
+def test_what_could_be_misread_is_refused(read, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(text)
+
+
+def test_picking_runs_and_columns(read):
+    assert read(MIXED, "OneMax(10)", where={"Algorithm": "ea"}).times.tolist() == [50, 60]
+    assert read("a;b\n3;4\n5;6\n", column="B").times.tolist() == [4, 6]
+    assert read("3;4\n5;6\n", column=1).times.tolist() == [3, 5]
+    assert read("generations,evaluations\n3,4\n", unit="evaluations").times.tolist() == [4]
+    with pytest.raises(ValueError, match="no run has n = 30"):
+        read(MIXED, "OneMax(30)")
+    with pytest.raises(ValueError, match="counts evaluations, not iterations"):
+        read("evals\n3\n", unit="iterations")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("evals,success\n95,TRUE\n1000,False\n", {}),
+        ("evals,censored\n95,0\n1000,1\n", {}),
+        ("evals,best_y\n95,20\n1000,19\n", {"problem": "OneMax(20)"}),
+        ("95\n1000\n", {"budget": 1000}),
+        ("95\ninf\n", {"budget": 1000}),
+    ],
+)
+def test_runs_that_were_cut_off(read, text, options):
+    runs = read(text, **options)
+    assert (runs.times.tolist(), runs.finished.tolist()) == ([95, 1000], [True, False])
+
+
+def test_a_log_of_the_real_ioh():
+    runs = sim.read_runs(IOH)
+    assert (runs.times.tolist(), runs.unit) == ([35, 45, 45, 45, 21, 45], "evaluations")
+    assert runs.finished.tolist() == [True, False, False, False, True, False]
+    assert sim.read_runs(IOH, "LeadingOnes(8)", target="n/2").times[:4].tolist() == [6, 7, 31, 21]
+    for problem, message in {"OneMax(8)": "not on OneMax", "LeadingOnes(9)": "no run has n = 9"}.items():
+        with pytest.raises(ValueError, match=message):
+            sim.read_runs(IOH, problem)
+
+
+def test_several_logs_and_damaged_ones(tmp_path):
+    for name in "ab":
+        shutil.copytree(IOH, tmp_path / name)
+    with pytest.raises(ValueError, match="different folder"):
+        sim.read_runs(tmp_path)
+    assert len(sim.read_runs(tmp_path, where={"folder": "b"})) == 6
+    (data,) = (tmp_path / "a").rglob("*.dat")
+    text = data.read_text()
+    damage = {
+        text[: text.rindex("evaluations")]: "holds 5 runs, but 6",
+        text.replace("35 8.0000000000\n", ""): "lacks improvements",
+        text.replace("35 8.0000000000", "35"): "line 6",
+    }
+    for damaged, message in damage.items():
+        data.write_text(damaged)
+        with pytest.raises(ValueError, match=message):
+            sim.read_runs(tmp_path / "a")
+
+
+def test_the_older_info_format(tmp_path):
+    settings = 'suite = "x", funcId = 1, funcName = "{}", DIM = 4, maximization = "{}", algId = "EA, mine"'
+    header = '"function evaluation" "current f(x)" "best-so-far f(x)"\n'
+    (tmp_path / "d.dat").write_text(f"{header}1 2 2\n9 4 4\n{header}1 3 3\n50 0 3\n")
+    (tmp_path / "IOHprofiler_f1.info").write_text(settings.format("OneMax", "T") + "\n%\nd.dat, 1:9|4, 1:1|3")
+    runs = sim.read_runs(tmp_path)
+    assert (runs.times.tolist(), runs.finished.tolist()) == ([9, 50], [True, False])
+    (tmp_path / "d.dat").write_text(f"{header}1 2 2\n9 0 0\n")
+    (tmp_path / "IOHprofiler_f1.info").write_text(settings.format("onemax_4", "F") + "\n%\nd.dat, 1:9|0")
+    assert sim.read_runs(tmp_path, target=0).times.tolist() == [9]
+    with pytest.raises(ValueError, match="minimised"):
+        sim.read_runs(tmp_path, "OneMax(4)")
