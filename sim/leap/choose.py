@@ -31,6 +31,7 @@ _LONGEST_SQUARE = 10**4
 _LONGEST_HEAVY_SLOPE = 10**4
 _LONGEST_COUNTED = 5000
 _SMALLEST_COUNTED = 300
+_MOST_CONTESTANTS = 10**6
 
 
 class Leap(NamedTuple):
@@ -93,6 +94,8 @@ def _for_tournaments(task: Task, algorithm: Tournament) -> Leap | str:
         return "tournaments need a mutation that is blind to position"
     if not _at_most(task, _LONGEST_COUNTED):
         return f"tournaments need a fixed n up to {_LONGEST_COUNTED:,}"
+    if algorithm.size > _MOST_CONTESTANTS:
+        return f"tournaments must have a size up to {_MOST_CONTESTANTS:,}"
     if isinstance(task.noise, GaussianNoise) and algorithm.size != 2:
         return "under Gaussian noise, tournaments must have size 2"
     if gaussian(task) is None:

@@ -15,6 +15,7 @@ from theory.descriptions.mutations import RateMixture
 
 _ROW, _FEWEST, _MOST = range(3)
 _UNDERFLOW = 1e-310
+_NO_BINOMIALS = (np.zeros(0),) * 3
 # A term is dropped only if it is this much smaller than the chance that anything happens at all.
 NEGLIGIBLE = 1e-15
 
@@ -64,7 +65,7 @@ def new_counts(law: FlipLaw, n: int) -> Counts:
     return Counts(law, log_factorials(n), scratch(n + 1), scratch(n + 1), held)
 
 
-def _law(none: Any, fixed: Any, fixed_chance: Any, binomials: Any = (np.zeros(0),) * 3) -> FlipLaw:
+def _law(none: Any, fixed: Any, fixed_chance: Any, binomials: Any = _NO_BINOMIALS) -> FlipLaw:
     rows = np.broadcast(none, fixed, fixed_chance).size
     single = [np.full(rows, x, kind) for x, kind in ((none, float), (fixed, np.int64), (fixed_chance, float))]
     return FlipLaw(*single, *(np.full((rows, binomials[1].shape[-1]), x, float) for x in binomials))

@@ -60,7 +60,7 @@ def _bit_flip(mutation: BitFlip, task: Task, count: int) -> Floats:
 
 @log_first_flips.register
 def _one_bit(mutation: OneBit, task: Task, count: int) -> Floats:
-    return np.log(np.concatenate([_at(checked_one_bit_rates(mutation, task, f), k) for k, f in _pieces(task, count)]))
+    return np.concatenate([np.log(_at(checked_one_bit_rates(mutation, task, f), k)) for k, f in _pieces(task, count)])
 
 
 @log_first_flips.register

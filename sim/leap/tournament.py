@@ -64,7 +64,7 @@ class Channel(NamedTuple):
 
 
 class Census(NamedTuple):
-    count: Floats  # this and the next three by the number of ones
+    members: Floats  # this and the next three by the number of ones
     winner: Floats
     next: Floats
     rest: Floats
@@ -94,7 +94,7 @@ def _pass_through(
 def _select_by_readings(setting: Setting, noise: Channel, census: Census, first: int, end: int, stop: Integers) -> None:
     """A contestant shows some number of ones, and the best that is shown wins. Ties break uniformly."""
     shown, by_level, level = census.next, census.by_level, setting.level
-    low, high = _pass_through(setting, noise, census.count, first, end, shown, stop)
+    low, high = _pass_through(setting, noise, census.members, first, end, shown, stop)
     worst, best, total = len(level), signed(0), 0.0
     for ones in range(low, high):
         by_level[level[ones]] += shown[ones]
@@ -113,9 +113,9 @@ def _select_by_readings(setting: Setting, noise: Channel, census: Census, first:
             below = up_to
     for ones in range(first, end):
         wins = 0.0
-        for reading in range(noise.span[ones, 0], noise.span[ones, 1] if census.count[ones] > 0 else 0):
+        for reading in range(noise.span[ones, 0], noise.span[ones, 1] if census.members[ones] > 0 else 0):
             wins += noise.chance[ones, reading] * by_level[level[reading]]
-        census.winner[ones] = census.count[ones] * wins
+        census.winner[ones] = census.members[ones] * wins
     for ones in range(low, high):
         shown[ones] = by_level[level[ones]] = 0.0
 
@@ -130,8 +130,8 @@ def _select_by_duels(setting: Setting, duels: Channel, census: Census, first: in
             for other in range(known[0], known[1]):
                 beats[other] = math.erfc((setting.fitness[other] - setting.fitness[ones]) / (2 * setting.sigma)) / 2
         for rival in range(unsigned(first), unsigned(end)):
-            wins = sum_of(wins, beats[rival] * census.count[rival])
-        census.winner[ones] = census.count[ones] * wins
+            wins = sum_of(wins, beats[rival] * census.members[rival])
+        census.winner[ones] = census.members[ones] * wins
 
 
 @jitted
@@ -148,7 +148,7 @@ def _populate(setting: Setting, census: Census, low: int, high: int, stream: Str
         if count > 0:
             first, end, left = min(first, ones), ones + 1, left - count
             solved |= setting.level[ones] >= setting.goal
-        census.count[ones], census.next[ones] = count, 0.0
+        census.members[ones], census.next[ones] = count, 0.0
     return first, end, solved
 
 
@@ -241,7 +241,7 @@ class TournamentPlan(LeapPlan):
         census, extent = Census(*(scratch(size) for _ in Census._fields)), scratch(2, np.int64)
 
         def members() -> Iterator[Bits]:
-            return (ones_first(ones, n) for ones in range(extent[0], extent[1]) if census.count[ones])
+            return (ones_first(ones, n) for ones in range(extent[0], extent[1]) if census.members[ones])
 
         def is_stuck(blocks: int) -> bool:
             seconds = _LEAST_SEARCH + _SECONDS_PER_BLOCK * blocks

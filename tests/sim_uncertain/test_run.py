@@ -125,7 +125,7 @@ def test_hopeless_runs_are_stopped(algorithm, problem):
 )
 def test_refusals(algorithm, problem, error, message):
     with pytest.raises(error, match=message):
-        sim.run(algorithm, problem, runs=50, seed=1, budget=10)
+        sim.run(algorithm, problem, runs=50, seed=1, budget=10, engine="step")
 
 
 def test_options_without_a_meaning_are_refused():
