@@ -49,7 +49,7 @@ def optimize(
         check_destination(out)
     save_plot = plotter(plot)
     best = theory.optimize(algorithm, problem, start=start, target=target, unit=unit)
-    best = best.exact() if symbolic else best
+    best = (best.exact() if symbolic else best).any_size()
     comparisons = _comparisons(best, regret)
     if out is not None:
         best.save(out)

@@ -1,3 +1,4 @@
+import contextlib
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -62,7 +63,7 @@ def rates(
     columns = _columns(profile, column)
     by = profile.by if profile.name in columns else theory.symbols.i
     index = {by.name: list(range(by != f, profile.task.n + (by != f)))} if out is None or json else {}
-    fields = _sums(profile) | {"unit": profile.task.unit, "method": profile.method}
+    fields = _sums(profile, digits) | {"unit": profile.task.unit, "method": profile.method}
     if out is not None:
         name, *others = columns
         table = theory.Table(columns[name], by)
@@ -109,12 +110,20 @@ def _draw(ax: Any, profile: "RateProfile") -> None:
     rate_curve(ax, keys, profile.rls_rates(), "chance of being the first flipped bit", by)
 
 
-def _sums(profile: "RateProfile") -> dict[str, Any]:
+def _sums(profile: "RateProfile", digits: int | None) -> dict[str, Any]:
     from theory import OutOfReach
 
-    sums = {"partial_sum": profile.partial_sum()}
+    def of_any_size(question: str) -> Any:
+        # Floats refuse a total outside their range, and round a tiny partial sum.
+        with contextlib.suppress(OverflowError):
+            if not (isinstance(value := getattr(profile, question)(), float) and 0 < value < 1e-300):
+                return value
+        is_float = not profile.is_exact and digits is None
+        return getattr(profile.digits(output.SHOWN_DIGITS) if is_float else profile, question)()
+
+    sums = {"partial_sum": of_any_size("partial_sum")}
     try:
-        sums["total"] = profile.total()
+        sums["total"] = of_any_size("total")
     except (OutOfReach, ValueError):
         # A formula may be valid up to n, and negative or undefined later.
         return {name: value for name, value in sums.items() if value is not None} | {"total": None}

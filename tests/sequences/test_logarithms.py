@@ -180,7 +180,7 @@ def test_bad_questions():
         list(sequence)
     with pytest.raises(OutOfReach, match="limit"):
         sequence.terms(10**12)
-    with pytest.raises(OutOfReach, match="range of floats"):
+    with pytest.raises(OverflowError, match="range of floats"):
         sequence[10**400]
 
 

@@ -12,10 +12,10 @@ import sympy
 
 from theory.arithmetic import FLOATS, Array
 from theory.chains import Chain
-from theory.descriptions import KBits, LeadingOnes, LengthDistribution, OneBit, OneMax, OnesProblem, Table
+from theory.descriptions import BitFlip, KBits, LeadingOnes, LengthDistribution, OneBit, OneMax, OnesProblem, Table
 from theory.descriptions.holes import UpTo
-from theory.errors import check_limit
-from theory.optimization.by_position import CLOSED_FORM
+from theory.errors import OutOfReach, check_limit
+from theory.optimization.by_position import CLOSED_FORM, log_rates
 from theory.optimization.request import TOLERANCE, Request, Solution
 from theory.optimization.scalar import minimum_near, rate_at, rate_grid
 from theory.solvers.choose import choose
@@ -26,6 +26,7 @@ from theory.symbols import f, n
 
 _METHOD = "dynamic programming"
 _STATES_PER_CALL = 16
+TOO_SLOW = "with these choices the runtime is past the range of floats; add a lower one"
 
 
 def solve(request: Request) -> Solution | None:
@@ -75,7 +76,13 @@ def _portfolio_on_leading_ones(request: Request) -> Solution:
     check_limit("fitness values times values of among", count * len(choices), 3 * 10**7)
     tasks = (request.task_of(request.fill(choice)).at_length(request.longest) for choice in choices)
     with np.errstate(all="ignore"):
-        chances = np.array([first_flip_chances(FLOATS, task, count) for task in tasks])
+        if request.has_plain_flips:
+            # Logarithms, since chances below the range of floats must be told apart too.
+            rates, rests = log_rates(choices)
+            chances = np.outer(rests, np.arange(count)) + rates[:, None]
+            chances[:, 0] = rates
+        else:
+            chances = np.array([first_flip_chances(FLOATS, task, count) for task in tasks])
     return Solution(Table([choices[k] for k in chances.argmax(axis=0)], f), _METHOD, 0.0)
 
 
@@ -143,8 +150,13 @@ def _portfolio_on_chain(request: Request) -> Solution:
     check_limit("n times the number of choices (among= picks fewer)", request.task.n * len(choices), 10**5)
     chains = [_chain(request, choice) for choice in choices]
 
+    task = request.task
+    is_finite = isinstance(task.mutation, BitFlip) and any(0 < rate < 1 for rate in choices)
+
     def best_at(state: int, times: Array) -> tuple[Any, float]:
         trials = [_time(chain, state, times) for chain in chains]
+        if is_finite and task.start is None and not min(trials) < np.inf:
+            raise OutOfReach(TOO_SLOW)
         return choices[int(np.argmin(trials))], min(trials)
 
     return Solution(_sweep(request, chains[0], best_at, choices[0]), _METHOD, 0.0)

@@ -12,7 +12,7 @@ import numpy as np
 import sympy
 
 from theory.arithmetic import EXPRESSIONS, FLOATS, Array
-from theory.descriptions import BitFlip, Geometric, LengthDistribution, OneBit, Table, TruncatedGeometric
+from theory.descriptions import Geometric, LengthDistribution, OneBit, Table, TruncatedGeometric
 from theory.descriptions.holes import UpTo
 from theory.descriptions.root_tail import RootTail, decay_of_roots
 from theory.errors import check_limit
@@ -34,8 +34,7 @@ def solve(request: Request) -> Solution | None:
     if is_unknown and (task.target is not None or task.mutation.needs_whole_string):
         return None
     if request.hole.among is not None:
-        is_plain = isinstance(task.mutation, BitFlip) and task.mutation.zero == "keep"
-        return _from_portfolio(request) if is_plain and not isinstance(task.n, UpTo) else None
+        return _from_portfolio(request) if request.has_plain_flips and not isinstance(task.n, UpTo) else None
     if isinstance(task.n, UpTo):
         return _against_adversary(request)
     if isinstance(task.n, Geometric | TruncatedGeometric) and task.n.q != 1:
@@ -139,20 +138,27 @@ def _in_proportion(request: Request, weights: Array) -> tuple[Table, Any]:
 
 
 def _from_portfolio(request: Request) -> Solution:
-    """From the last position back: the bits from i on cost V_i = w_i/p_i + V_(i+1)/(1 - p_i)."""
+    """From the last position back: the bits from i on cost V_i = w_i/p_i + V_(i+1)/(1 - p_i), held as logarithms."""
     task, choices = request.task, request.choices()
     if task.problem.free_symbols:
         request.needs_numbers()
     count = request.size()
     check_limit("positions times values of among", count * len(choices), 10**7)
-    weights = request.reach_chances(count)
+    weights = request.log_reach_chances(count)
     if request.is_fixed:
-        weights[max(0, -(-task.goal // 1)) :] = 0
-    rates, rests = (np.array([float(x) for x in values]) for values in (choices, [1 - p for p in choices]))
-    picked, later = [], 0.0
-    with np.errstate(divide="ignore", over="ignore"):
-        for weight in weights[::-1]:
-            costs = (weight / rates if weight else 0 * rates) + (later / rests if later else 0)
-            picked.append(choices[best := int(costs.argmin())])
-            later = costs[best]
+        weights[max(0, -(-task.goal // 1)) :] = -math.inf
+    rates, rests = log_rates(choices)
+    picked, later, free = [], -math.inf, np.full(len(choices), -math.inf)
+    for weight in weights[::-1].tolist():
+        costs = np.logaddexp(
+            weight - rates if weight > -math.inf else free, later - rests if later > -math.inf else free
+        )
+        picked.append(choices[best := int(costs.argmin())])
+        later = costs[best]
     return Solution(Table(picked[::-1]), "dynamic programming over the positions", 0.0)
+
+
+def log_rates(rates: list[sympy.Expr]) -> tuple[Array, Array]:
+    """ln p and ln(1 - p)."""
+    logs = np.array([[float(sympy.log(x)) if x else -math.inf for x in (p, 1 - p)] for p in rates])
+    return logs[:, 0], logs[:, 1]

@@ -1,6 +1,7 @@
 """Pick the method that fits the structure of a request."""
 
 import math
+import sys
 from typing import Any
 
 from theory.descriptions import KBits, OneBit, RandomRate
@@ -56,9 +57,13 @@ def solve(request: Request) -> Solution:
 
 def _check_underflow(request: Request, solution: Solution) -> None:
     """A portfolio is compared in floats, where a tiny chance of progress looks like none."""
-    if request.hole.among is None or request.trial(solution.filling) < math.inf:
+    in_logarithms = request.is_sum and request.has_plain_flips
+    if request.hole.among is None or in_logarithms or request.trial(solution.filling) < math.inf:
         return
-    if request.careful_trial(solution.filling) == math.inf:
-        choices = request.choices()
-        if not isinstance(request.task.mutation, OneBit) and min(map(request.careful_trial, choices)) < math.inf:
-            raise OutOfReach("with these choices the runtime is past the range of floats; add a lower one")
+    value = request.careful_trial(solution.filling)
+    if value == math.inf and not isinstance(request.task.mutation, OneBit):
+        value = min(map(request.careful_trial, request.choices()))
+        if value < math.inf:
+            raise OutOfReach(by_fitness.TOO_SLOW)
+    if sys.float_info.max < value < math.inf:
+        raise OutOfReach(by_fitness.TOO_SLOW)

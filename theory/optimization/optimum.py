@@ -1,17 +1,21 @@
 """What `optimize` returns."""
 
+import copy
 import dataclasses
 import functools
 import math
+import operator
+import sys
 from collections.abc import Callable
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
+import mpmath
 import numpy as np
 import sympy
 
 from theory import symbols
-from theory.arithmetic import FLOATS, Array
+from theory.arithmetic import BALLS, FLOATS, Array, to_digits
 from theory.descriptions import Algorithm, KBits, LengthDistribution, Mutation, RandomRate, Table, parse, rate_values
 from theory.descriptions.holes import Free, UpTo
 from theory.descriptions.table_files import SUFFIXES, check_destination, save_table
@@ -19,7 +23,7 @@ from theory.display.notebook import html_table
 from theory.errors import OutOfReach, check_limit
 from theory.formulas import constant
 from theory.optimization.iterated_log import Rival, best_iterated_log
-from theory.optimization.request import LONGEST_TABLE, Request, Solution
+from theory.optimization.request import FLOAT_DIGITS, LONGEST_TABLE, Request, Solution, combined
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,21 +55,40 @@ class Optimum:
         self.unit = self.task.unit
         self.method, self.gap, self.note = solution.method, solution.gap, solution.note
         self.is_global = solution.gap is not None
-        self.value = self._value(solution.value)
+        self._value, self._takes_any_size = self._own_value(solution.value), False
 
-    def _value(self, generations: Any) -> Any:
+    def _own_value(self, generations: Any) -> Any:
         if generations is None:
-            return self._request.value_of(self.algorithm)
+            return self._value_of(self.algorithm)
         offset, factor = self.task.clock
         value = offset + factor * generations
         if self._request.is_exact:
             return sympy.sympify(value)
-        number = float(constant(value, FLOATS) if isinstance(value, sympy.Expr) else value)
-        if math.isinf(number) and generations != math.inf:
-            raise OverflowError(
-                "the least runtime is past the range of floats; a symbol for the length gives a formula"
-            )
+        if not isinstance(value, sympy.Expr):
+            return float(value)
+        return combined(lambda ball: ball, to_digits(lambda: constant(value, BALLS), FLOAT_DIGITS))
+
+    def _value_of(self, algorithm: Algorithm) -> Any:
+        try:
+            return self._request.value_of(algorithm)
+        except OverflowError:
+            return combined(lambda ball: ball, self._request.value_of(algorithm, FLOAT_DIGITS))
+
+    def _shown(self, number: Any) -> Any:
+        if isinstance(number, mpmath.mpf) and not self._takes_any_size:
+            raise OverflowError(f"the answer, {number}, is past the range of floats; ask for any_size() first")
         return number
+
+    def any_size(self) -> Self:
+        """The same optimum, but a number past the range of floats is an mpmath number and raises no error."""
+        result = copy.copy(self)
+        result._takes_any_size = True
+        return result
+
+    @property
+    def value(self) -> Any:
+        """The objective of `algorithm`."""
+        return self._shown(self._value)
 
     @functools.cached_property
     def rates(self) -> Any:
@@ -91,6 +114,8 @@ class Optimum:
             return self._solution.floats(self.keys)
         keys = {request.by: self.keys} if request.by else {}
         values = np.array(rate_values(filling, FLOATS, n=self.task.n if request.is_fixed else None, **keys))
+        if 0 < values.max() < sys.float_info.min:
+            raise OutOfReach("the rates are below the range of floats; `algorithm` holds them")
         values = np.rint(values).astype(int) if isinstance(mutation, KBits) else values
         return values if request.by else values.item()
 
@@ -112,19 +137,28 @@ class Optimum:
         return self._request.textbook()
 
     @functools.cached_property
+    def _baseline_value(self) -> Any:
+        try:
+            return self._value_of(self.baseline)
+        except OutOfReach:
+            return None
+
+    @property
     def baseline_value(self) -> Any:
         """The objective of `baseline`, or None if it is out of reach."""
-        try:
-            return self._request.value_of(self.baseline)
-        except (OutOfReach, OverflowError):
-            return None
+        return self._shown(self._baseline_value)
 
     @property
     def gain(self) -> Any:
         """`baseline_value`/`value`, or None if the first is out of reach or both are infinite."""
-        if self.baseline_value is None or self.value == math.inf:
+        baseline, value = self._baseline_value, self._value
+        if baseline is None or value == math.inf:
             return None
-        return 1.0 if self.value == 0 else self.baseline_value / self.value
+        if value == 0:
+            return 1.0
+        if self.is_exact or baseline == math.inf:
+            return baseline / value if self.is_exact else math.inf
+        return self._shown(combined(operator.truediv, baseline, value))
 
     def regret(self, policy: Any) -> Any:
         """How much the objective of your own policy exceeds `value`.
@@ -132,11 +166,13 @@ class Optimum:
         The policy is an algorithm, or whatever could fill the hole: a list (by fitness for `Free(f)`), a `Table`,
         the path of a file, or a formula. One that goes beyond `among` may have a negative regret.
         """
-        own = self._request.value_of(self.algorithm_of(policy))
-        if own == self.value:
-            return 0 * own if self._request.is_exact else 0.0
-        difference = own - self.value
-        return 0.0 if not self._request.is_exact and abs(difference) <= 1e-12 * min(own, self.value) else difference
+        own, value = self._value_of(self.algorithm_of(policy)), self._value
+        if self.is_exact:
+            return sympy.S.Zero if own == value else own - value
+        if math.inf in (own, value):
+            return 0.0 if own == value else math.inf if own > value else -math.inf
+        difference = combined(operator.sub, own, value)
+        return 0.0 if abs(difference) <= 1e-12 * min(own, value) else self._shown(difference)
 
     def algorithm_of(self, policy: Any) -> Algorithm:
         """The algorithm that follows a policy, given as for `regret`."""
@@ -204,7 +240,13 @@ class Optimum:
         """Draw the rates beside the textbook's. For one static value, draw the objective against it."""
         from theory.optimization.plotting import draw
 
-        return draw(self, self._request, ax)
+        if isinstance(self._value, mpmath.mpf):
+            raise OutOfReach("an optimum past the range of floats cannot be drawn")
+        # A plot holds floats, so a baseline past their range is left out.
+        drawn = copy.copy(self)
+        if isinstance(self._baseline_value, mpmath.mpf):
+            drawn._baseline_value = None
+        return draw(drawn, self._request, ax)
 
     def _repr_html_(self) -> str:
         rows = {self.objective: self.value, "optimum": "global" if self.is_global else "local"}
@@ -214,4 +256,4 @@ class Optimum:
     def __repr__(self) -> str:
         kind = "global" if self.is_global else "local"
         unit = "" if self.objective == "ratio" else f" {self.unit}"
-        return f"<{kind} optimum of {self.task}: {self.objective} {self.value}{unit}, by {self.method}>"
+        return f"<{kind} optimum of {self.task}: {self.objective} {self._value}{unit}, by {self.method}>"

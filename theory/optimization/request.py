@@ -9,9 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 import sympy
+from flint import arb
 
 from theory import symbols
-from theory.arithmetic import FLOATS, Array
+from theory.arithmetic import BALLS, FLOATS, Array, to_mpf, working_precision
 from theory.descriptions import (
     Algorithm,
     BitFlip,
@@ -37,7 +38,9 @@ from theory.solvers.choose import choose
 # A search counts as global once it has proved that nothing is better by more than this share.
 TOLERANCE = 1e-9
 LONGEST_TABLE = 3 * 10**7
+FLOAT_DIGITS = 15
 _LONGEST_ONE_BY_ONE = 20
+_SHOWN_DIGITS = 11
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,10 @@ class Request:
         return self.task.is_classic and self.task.algorithm.offspring == 1
 
     @property
+    def has_plain_flips(self) -> bool:
+        return isinstance(self.task.mutation, BitFlip) and self.task.mutation.zero == "keep"
+
+    @property
     def longest(self) -> Any:
         """The greatest possible length, or None if there is no greatest."""
         n = self.task.n
@@ -152,6 +159,18 @@ class Request:
         check_limit("positions in a table of rates", count, LONGEST_TABLE)
         n = self.task.n
         return n.at_least(FLOATS, np.arange(1, count + 1)) if isinstance(n, LengthDistribution) else np.ones(count)
+
+    def log_reach_chances(self, count: int) -> Array:
+        """Their logarithms. A length too unlikely for floats may still rule the mean."""
+        n, chances = self.task.n, self.reach_chances(count)
+        logs, tiny = np.log(np.maximum(chances, 1e-290)), np.flatnonzero(chances < 1e-290)
+        if len(tiny) and isinstance(n, TruncatedGeometric):
+            logs[tiny] = tiny * float(sympy.log(1 - n.q))
+        elif len(tiny):
+            check_limit("positions under a distribution whose tail is below the range of floats", count, 10**5)
+            with working_precision(128):
+                logs[tiny] = [float(chance.log()) for chance in n.at_least(BALLS, tiny + 1)]
+        return np.asarray(logs)
 
     def choices(self) -> list[sympy.Expr]:
         """The values of `among`, checked. For `KBits` they are by default 1..n."""
@@ -199,12 +218,11 @@ class Request:
             return self.fill(rate)
         return self.with_mutation(rate)
 
-    def value_of(self, algorithm: Algorithm) -> Any:
+    def value_of(self, algorithm: Algorithm, digits: int | None = None) -> Any:
         """The objective, as `theory.runtime` gives it."""
         task = self.task_of(algorithm)
         if not isinstance(task.n, UpTo):
-            result = Runtime(task)
-            return (result.exact() if self.is_exact else result).mean()
+            return self._mean(task, digits)
         if not isinstance(last := task.n.N, int):
             if algorithm == self.textbook():
                 return last  # At n = 1 the rate 1/N has the ratio N.
@@ -214,10 +232,17 @@ class Request:
         if not is_static:
             check_limit("N for the worst ratio", last, LONGEST_TABLE)
         lengths = np.array([1, last]) if is_static else np.arange(1, last + 1)
-        result = Runtime(task.at_length(lengths))
+        means = self._mean(task.at_length(lengths), digits)
         if self.is_exact:
-            return sympy.Max(*(2 * result.exact().mean() / lengths.astype(object) ** 2))
-        return float((2 * result.mean() / lengths.astype(float) ** 2).max())
+            return sympy.Max(*(2 * means / lengths.astype(object) ** 2))
+        if digits is None:
+            return float((means / lengths * 2 / lengths).max())
+        worst = int(np.argmax(means / lengths / lengths))
+        return combined(lambda mean: 2 * mean / int(lengths[worst]) ** 2, means[worst])
+
+    def _mean(self, task: Task, digits: int | None) -> Any:
+        result = Runtime(task)
+        return (result.exact() if self.is_exact else result.digits(digits) if digits else result).mean()
 
     def trial(self, filling: Any) -> float:
         """The objective in floats alone, for a search. It is infinite where floats cannot give it."""
@@ -233,16 +258,25 @@ class Request:
         except (OutOfReach, OverflowError):
             return math.inf
 
-    def careful_trial(self, filling: Any) -> float:
-        """The objective by any means. It is infinite only if it truly is."""
+    def careful_trial(self, filling: Any) -> Any:
+        """The objective by any means and of any size. It is infinite only if it truly is."""
+        request, algorithm = dataclasses.replace(self, is_exact=False), self.fill(filling)
         try:
-            return float(dataclasses.replace(self, is_exact=False).value_of(self.fill(filling)))
+            return request.value_of(algorithm)
         except OverflowError:
-            return sys.float_info.max
+            return request.value_of(algorithm, digits=FLOAT_DIGITS)
 
     def needs_numbers(self) -> None:
         if self.is_exact:
             raise OutOfReach(f"no closed form is known for the optimum of {self.task}; it can be found for numbers")
+
+
+def combined(formula: Callable[..., arb], *numbers: Any) -> Any:
+    """A formula in finite numbers of any size: a float if one holds it, and otherwise an mpmath number."""
+    with working_precision(128):
+        ball = formula(*map(arb, numbers))
+        fits = ball.contains(0) or sys.float_info.min <= abs(float(ball)) < math.inf
+        return float(ball) if fits else to_mpf(ball, _SHOWN_DIGITS)
 
 
 def fixed_lengths(task: Task) -> list[tuple[float, Task]]:

@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 
 from theory.arithmetic import Array
-from theory.descriptions import LengthDistribution, OneBit
+from theory.descriptions import LengthDistribution, Lengths, OneBit
 from theory.optimization.request import Request
 from theory.solvers.flips import zero_rule
 
@@ -16,6 +16,17 @@ from theory.solvers.flips import zero_rule
 def typical_length(request: Request) -> float:
     n = request.task.n
     return float(n.quantile(0.5) if isinstance(n, LengthDistribution) else request.longest)
+
+
+def ruling_length(request: Request) -> float:
+    """A length whose inverse is a safe rate. Rare long strings may rule the mean, however short the typical one is."""
+    n, typical = request.task.n, typical_length(request)
+    if not isinstance(n, Lengths):
+        return typical
+    if n.largest is not None:
+        return float(n.largest)
+    base, _ = n.distribution.family.decay(*n.distribution.shapes)
+    return typical if base == 1 else max(typical, float(1 / (1 - base)))
 
 
 def rate_at(request: Request, logit: float) -> Any:
@@ -29,13 +40,13 @@ def rate_at(request: Request, logit: float) -> Any:
 def rate_grid(request: Request) -> Array:
     """Rising logits that end at the rate 1. They begin at the rate 0, or very near it, if that may be best."""
     length = typical_length(request)
-    ends = math.log(length) + 3
+    low, high = -math.log(ruling_length(request)) - 3, math.log(length) + 3
     # The law of the number of flips changes evenly in the angle.
     angles = np.linspace(0, math.pi / 2, min(64, 8 + 2 * math.ceil(math.sqrt(length))))[1:-1]
     even = 2 * np.log(np.tan(angles))
-    outer = np.arange(-ends, even[0] - 0.2, 0.5)
-    lowest = {"keep": -ends - 30, "resample": -ends - 30, "shift": -math.inf}[zero_rule(request.task)]
-    return np.concatenate([[lowest, -ends - 6], outer, even, -outer[::-1], [ends + 6, math.inf]])
+    below, above = np.arange(low, even[0] - 0.2, 0.5), -np.arange(-high, even[0] - 0.2, 0.5)[::-1]
+    lowest = {"keep": low - 30, "resample": low - 30, "shift": -math.inf}[zero_rule(request.task)]
+    return np.concatenate([[lowest, low - 6], below, even, above, [high + 6, math.inf]])
 
 
 def minimum_near(objective: Callable[[float], float], grid: Array, values: Array, k: int) -> tuple[float, float]:

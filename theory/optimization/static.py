@@ -11,10 +11,13 @@ from theory.descriptions.holes import UpTo
 from theory.errors import OutOfReach
 from theory.optimization import by_fitness, by_position, rate_bound
 from theory.optimization.request import TOLERANCE, Request, Solution
-from theory.optimization.scalar import minimum_near, rate_at, rate_grid, typical_length
+from theory.optimization.scalar import minimum_near, rate_at, rate_grid, ruling_length
 from theory.solvers.flips import zero_rule
 
-_CONVEX = "minimum of a convex function"
+_CONVEX, _OF_THE_LIMIT = "minimum of a convex function", "closed form of the limit"
+_LIMIT = 2 + sympy.LambertW(-2 * sympy.exp(-2))
+# The best rate is the limit's times 1 + O(1/n).
+_AS_GOOD_AS_THE_LIMIT = 10**12
 # Past this length, rates far from the best are too costly to try once the runtime has grown by _HOPELESS.
 _LONGEST_FULL_SCAN, _HOPELESS = 300, 1e3
 
@@ -30,6 +33,8 @@ def solve(request: Request) -> Solution:
         if isinstance(task.n, sympy.Expr):
             return _in_the_limit(task.n)
     request.needs_numbers()
+    if is_convex and task.target is None and request.is_fixed and task.n > _AS_GOOD_AS_THE_LIMIT:
+        return Solution(sympy.Rational(str(_LIMIT.evalf(17))) / task.n, _OF_THE_LIMIT, TOLERANCE)
     if isinstance(task.n, UpTo):
         return _against_adversary(request)
 
@@ -47,8 +52,8 @@ def solve(request: Request) -> Solution:
     dips = np.flatnonzero((values < padded[:-2]) & (values <= padded[2:]) & (values <= 2 * values.min()))
     found = [minimum_near(objective, grid, values, k) for k in dips[np.argsort(values[dips])][:3]]
     logit, value = min(found, key=lambda pair: pair[1])
-    # Beside rates that the solver could not judge, a minimum proves nothing.
-    if is_convex and max(objective(logit - 1e-3), objective(logit + 1e-3)) < math.inf:
+    # Only a point below both of its neighbours proves anything, and only if the solver could judge those.
+    if is_convex and all(value * (1 - 1e-11) <= objective(logit + step) < math.inf for step in (-1e-3, 1e-3)):
         return Solution(rate_at(request, logit), _CONVEX, TOLERANCE)
     if (proved := rate_bound.certify(request, objective, logit, value)) is not None:
         return Solution(rate_at(request, proved), "branch and bound over all rates", TOLERANCE)
@@ -68,7 +73,7 @@ def _is_one_step_away(request: Request) -> bool:
 
 def _scan(request: Request, grid: Array, is_convex: bool) -> Array:
     """The objective on the grid, outward from about the textbook rate. What is left out counts as infinite."""
-    length = typical_length(request)
+    length = ruling_length(request)
     may_stop = is_convex or length > _LONGEST_FULL_SCAN or isinstance(request.task.n, LengthDistribution)
     first = int(np.searchsorted(grid, -math.log(2 * length)))
     values = np.full(len(grid), math.inf)
@@ -81,7 +86,7 @@ def _scan(request: Request, grid: Array, is_convex: bool) -> Array:
 
 
 def _without_finite_value(request: Request) -> Solution:
-    rate = 1 / (2 * typical_length(request))
+    rate = 1 / (2 * ruling_length(request))
     # This raises if the solvers do not reach the pair.
     try:
         value = request.value_of(request.fill(rate))
@@ -94,13 +99,13 @@ def _without_finite_value(request: Request) -> Solution:
 
 def _in_the_limit(n: sympy.Expr) -> Solution:
     """At the rate c/n the mean is n² (e^c - 1)/(2c²) + O(n), which is least where (2 - c) e^c = 2."""
-    c = 2 + sympy.LambertW(-2 * sympy.exp(-2))
+    c = _LIMIT
     leading = 1 / (2 * c * (2 - c))
     note = (
         f"the rate {float(c):.10f}/n and the mean {float(leading):.10f} n² are the leading terms as n grows; "
         "give n a value for its own optimum"
     )
-    return Solution(float(c) / n, "closed form of the limit", 0.0, leading * n**2, c / n, note)
+    return Solution(float(c) / n, _OF_THE_LIMIT, 0.0, leading * n**2, c / n, note)
 
 
 def _against_adversary(request: Request) -> Solution:

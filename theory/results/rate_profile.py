@@ -56,7 +56,10 @@ class RateProfile(Result):
 
     def _terms(self, arithmetic: Arithmetic) -> Array:
         check_limit("terms", n := self.task.n, longest_length(arithmetic))
-        return rate_values(self.rate, arithmetic, n=n, i=np.arange(1, n + 1), f=np.arange(n))
+        terms = rate_values(self.rate, arithmetic, n=n, i=np.arange(1, n + 1), f=np.arange(n))
+        if arithmetic is FLOATS:
+            arithmetic.vouched(terms.sum())
+        return terms
 
     def partial_sum(self) -> Any:
         """The sum of the n terms, if they go by position."""

@@ -126,7 +126,7 @@ class Sequence(Rate, abstract=True):
         if array.dtype.kind != "i" or (array.size and array.min() < 1):
             whole = [as_integer(k, "a position", 1) for k in np.array(positions, object).flat]
             array = np.array(whole, object).reshape(array.shape)
-        return np.require(self.values(FLOATS, n=None, i=array, f=None), requirements="W")
+        return _in_range(np.require(self.values(FLOATS, n=None, i=array, f=None), requirements="W"))
 
     def partial_sum(self, k: int, digits: int | None = None) -> Any:
         """p_1 + ... + p_k."""
@@ -135,7 +135,8 @@ class Sequence(Rate, abstract=True):
 
     def partial_sums(self, n: int) -> Array:
         """The first n partial sums, as floats."""
-        return FLOATS.running_sum(self.terms(n))
+        with np.errstate(all="ignore"):
+            return _in_range(FLOATS.running_sum(self.terms(n)))
 
     def sum(self, digits: int | None = None) -> Any:
         """The total, which is infinite if the series diverges."""
@@ -257,6 +258,12 @@ def _one(position: int) -> Array:
     return np.array([position], object)
 
 
+def _in_range(values: Array) -> Array:
+    if not np.isfinite(values.max(initial=0)):
+        raise OverflowError("a value lies outside the range of floats; pass digits=15 to term or partial_sum")
+    return values
+
+
 def _indices(positions: Array) -> Array:
     return positions.astype(np.int64, copy=False)
 
@@ -286,7 +293,7 @@ def _answer(compute: Callable[[], arb], digits: int | None) -> Any:
         return to_mpf(to_digits(compute, max(digits, FLOAT_DIGITS)), digits)
     ball = to_digits(compute, FLOAT_DIGITS)
     if ball.is_finite() and not ball.is_zero() and not 2.3e-308 < to_float(ball) < 1.7e308:
-        raise OutOfReach("the value lies outside the range of floats; pass digits=15 to term, tail or sum")
+        raise OverflowError("the value lies outside the range of floats; pass digits=15 to term, tail or sum")
     return to_float(ball)
 
 

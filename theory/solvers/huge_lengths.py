@@ -44,6 +44,10 @@ class _Blocked(Exception):
     """Some bit is never the first to flip."""
 
 
+class _TooManyFlips(ValueError):
+    """The one-bit rates up to n itself sum to more than 1."""
+
+
 class LevelSums:
     """Sums of term(r_i) over the first levels of a task, in balls at the working precision."""
 
@@ -61,7 +65,7 @@ class LevelSums:
 
     def _check_one_bit(self) -> None:
         if self._sequence.sums_in(BALLS, np.array([self._task.n], object))[0] > 1 + arb(10) ** -12:
-            raise ValueError(
+            raise _TooManyFlips(
                 f"the rates of OneBit must sum to at most 1, but {brief(_rate(self._task))} exceeds it at this n"
             )
 
@@ -133,6 +137,8 @@ class SequenceSolver(LeadingOnesSolver):
         except OutOfReach:
             if self.task.n > longest_length(arithmetic):
                 raise
+        except _TooManyFlips as error:
+            raise ValueError(str(error)) from None
         except ValueError as error:
             if self.task.n > longest_length(arithmetic):
                 probabilities(_rate(self.task), FLOATS, n=None, i=np.array([1, self.task.n], object))

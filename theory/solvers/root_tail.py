@@ -14,7 +14,8 @@ from theory.solvers.random_lengths import RandomLengthSolver
 
 
 def applies(task: Task) -> bool:
-    return isinstance(getattr(getattr(task.algorithm, "mutation", None), "rate", None), RootTail)
+    """Given a random length. One with a greatest value is solved like any other."""
+    return task.n.largest is None and isinstance(getattr(task.mutation, "rate", None), RootTail)
 
 
 class RootTailSolver(RandomLengthSolver):
@@ -26,7 +27,7 @@ class RootTailSolver(RandomLengthSolver):
         is_own = task.n == rate.lengths and task.mutation == (BitFlip if rate.bitflip else OneBit)(rate)
         is_plain = task.is_classic and task.algorithm.offspring == 1 and task.start_text == "uniform"
         if not (is_own and is_plain and isinstance(task.problem, LeadingOnes) and task.target is None):
-            raise OutOfReach("RootTail is solved at fixed lengths, and on the pair that it was optimised for")
+            raise OutOfReach("RootTail is solved for lengths with a bound, and on the pair that it was optimised for")
         return rate
 
     def _solved_from(self) -> int:

@@ -95,6 +95,11 @@ class _SymbolicView(View):
         return self.term
 
 
+def doubled(formula: sympy.Expr) -> sympy.Expr:
+    """The formula at 2i."""
+    return formula.xreplace({i: 2 * i})
+
+
 class Derived(Sequence, abstract=True):
     sequence: Sequence
 

@@ -16,6 +16,7 @@ from theory.descriptions import EA, BitFlip, KBits, LeadingOnes, Masks, OneBit, 
 from theory.descriptions.base import brief
 from theory.descriptions.mutations import Mutation
 from theory.descriptions.rates import RateLike, variables
+from theory.descriptions.root_tail import RootTail
 from theory.errors import Imprecise, OutOfReach
 from theory.formulas import as_formula, as_integer
 from theory.sequences import RateSequence, Sequence
@@ -33,7 +34,7 @@ from theory.transforms.forms import (
 )
 
 _MOST_RATES_IN_A_FORMULA = 20
-_TRIED_LENGTHS = (7, 30)
+_TRIED_LENGTHS, _LONGEST_WRITTEN_OUT = (1, 2, 3, 7, 30), 3
 _NUMBERS = {symbols.n, symbols.i, symbols.f}
 
 
@@ -82,7 +83,12 @@ def _own_length(mutation: Mutation) -> int | None:
     if isinstance(mutation, Masks):
         return mutation.length
     rate = mutation.k if isinstance(mutation, KBits) else getattr(mutation, "rate", None)
-    return len(rate) if isinstance(rate, Table) else None
+    if not isinstance(rate, Table):
+        return None
+    if "n" in mutation.variables:
+        # A table may serve other lengths than its own, and the chances differ there.
+        raise ValueError(f"the chances of {brief(mutation)} depend on the length; pass n= to get a table for one")
+    return len(rate)
 
 
 def _first_flips(mutation: Mutation, n: int | None) -> RateLike:
@@ -100,11 +106,14 @@ def _first_flips(mutation: Mutation, n: int | None) -> RateLike:
     if "f" in mutation.variables:
         if (closed := _closed_first_flips(mutation)) is None:
             raise _needs_length(mutation)
-        # These chances may sum to more than 1, so each is offered only at the fitness that uses it.
-        return sympy.Piecewise((closed, sympy.Eq(symbols.i, symbols.f + 1)), (0, True))
+        return _at_own_fitness(closed)
     if isinstance(mutation, OneBit):
         return rate
     keeps = isinstance(mutation, BitFlip) and mutation.zero == "keep"
+    if isinstance(rate, RootTail):
+        if not (keeps and rate.bitflip):
+            raise _needs_length(mutation)
+        return RootTail(rate.lengths)
     if keeps and isinstance(rate, FlipRates):
         return rate.sequence
     if keeps and isinstance(rate, Sequence):
@@ -134,7 +143,7 @@ def _first_flip_table(mutation: Mutation, n: int) -> Table:
     task = Task.create(EA(mutation), LeadingOnes(n))
     is_symbolic = bool(mutation.free_symbols - _NUMBERS)
     given = mutation.weights if isinstance(mutation, RandomRate) else getattr(mutation, "rate", None)
-    if is_symbolic or (n <= LONGEST_EXACT_LIST and not isinstance(given, Sequence)):
+    if is_symbolic or (n <= LONGEST_EXACT_LIST and not isinstance(given, Sequence | RootTail)):
         try:
             return tabulated(lambda arithmetic: _short(arithmetic, task), exact=True)
         except OutOfReach:
@@ -169,7 +178,7 @@ def _closed_first_flips(mutation: Mutation) -> sympy.Expr | None:
         formula = first_flip_formula(Task.create(EA(mutation), LeadingOnes(symbols.n)))
     except OutOfReach:
         return None
-    return _as_rate_formula(formula)
+    return _confirmed(mutation, OneBit, _as_rate_formula(formula))
 
 
 def _first_power(p: sympy.Expr) -> sympy.Expr:
@@ -190,6 +199,10 @@ def _mixture_formula(mutation: RandomRate) -> sympy.Expr:
 def _flip_rates(rates: RateLike) -> RateLike:
     if isinstance(rates, Table):
         return transformed_table(rates, _flip_rate_list)
+    if isinstance(rates, RootTail):
+        if rates.bitflip:
+            raise _needs_length(rates)
+        return RootTail(rates.lengths, bitflip=True)
     if isinstance(rates, FirstFlips):
         return rates.sequence
     if isinstance(rates, Sequence):
@@ -212,20 +225,52 @@ def _closed_flip_rates(rates: sympy.Expr) -> sympy.Expr | None:
         return None
     # As q = 1/((1 - before)/r), powers that share a base cancel term by term.
     inverse = sympy.Add(*(simplified(term / rates) for term in sympy.Add.make_args(simplified(1 - before))))
-    if (closed := _as_rate_formula(1 / inverse)) is None or rates.free_symbols - _NUMBERS:
-        return closed
+    if (closed := _as_rate_formula(1 / inverse)) is None:
+        return None
     # After a certain flip the quotient is 0/0, and cancelling may have made it anything.
-    lengths = [length for length in _TRIED_LENGTHS if _is_valid(OneBit(rates), length)]
-    candidates = (closed, sympy.Min(1, closed, evaluate=False))
-    return next((q for q in candidates if all(_is_valid(BitFlip(q), length) for length in lengths)), None)
+    candidates = (_confirmed(OneBit(rates), BitFlip, q) for q in (closed, sympy.Min(1, closed, evaluate=False)))
+    return next((q for q in candidates if q is not None), None)
 
 
-def _is_valid(mutation: Mutation, n: int) -> bool:
+def _confirmed(given: Mutation, kind: type[BitFlip | OneBit], formula: sympy.Expr | None) -> sympy.Expr | None:
+    """The formula, if it gives the chances of `given` at some lengths. sympy's forms fail where a rate is 1."""
+    if formula is None or given.free_symbols - _NUMBERS:
+        return formula
+    rate = _at_own_fitness(formula) if "f" in given.variables else formula
+    failed = [n for n in _TRIED_LENGTHS if not _has_same_chances(given, kind, rate, n)]
+    if not failed:
+        return formula
+    if max(failed) > _LONGEST_WRITTEN_OUT or not formula.has(symbols.n):
+        return None
+
+    def written_out(n: int) -> sympy.Expr:
+        table = _first_flip_table(given, n)
+        *early, last = (table if kind is OneBit else transformed_table(table, _flip_rate_list)).exact()
+        return sympy.Piecewise(*((value, symbols.i <= k) for k, value in enumerate(early, 1)), (last, True))
+
+    return sympy.Piecewise(*((written_out(n), sympy.Eq(symbols.n, n)) for n in failed), (formula, True))
+
+
+def _has_same_chances(given: Mutation, kind: type[BitFlip | OneBit], rate: sympy.Expr, n: int) -> bool:
+    """True also if `given` is not valid at this length."""
+
+    def chances(mutation: Mutation) -> Array:
+        with np.errstate(all="ignore"):
+            return first_flip_chances(FLOATS, Task.create(EA(mutation), LeadingOnes(n)), n)
+
     try:
-        first_flip_chances(FLOATS, Task.create(EA(mutation), LeadingOnes(n)), n)
-    except ValueError:
+        wanted = chances(given)
+    except (ValueError, OutOfReach):
+        return True
+    try:
+        return np.allclose(chances(kind(rate)), wanted, rtol=1e-9, atol=1e-280)
+    except (ValueError, OutOfReach):
         return False
-    return True
+
+
+def _at_own_fitness(chances: sympy.Expr) -> sympy.Expr:
+    """Chances that depend on the fitness may sum to more than 1, so each is offered only at the one that uses it."""
+    return sympy.Piecewise((chances, sympy.Eq(symbols.i, symbols.f + 1)), (0, True))
 
 
 def _flip_rate_list(arithmetic: Arithmetic, rates: Array) -> Array:

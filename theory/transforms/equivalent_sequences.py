@@ -18,7 +18,8 @@ from theory.sequences.base import Bounds, BoundsOf
 from theory.sequences.floats import floats_from_balls
 from theory.solvers.first_flips import of_mixture
 from theory.solvers.infinite_mixture import first_flip_balls, no_flip_ball, stand_in
-from theory.transforms.derived import Derived, Pointwise, View
+from theory.symbols import i
+from theory.transforms.derived import Derived, Pointwise, View, doubled
 
 
 class FirstFlips(Pointwise):
@@ -95,6 +96,12 @@ class MixedFirstFlips(Derived):
     def formula(self) -> sympy.Expr:
         raise OutOfReach(f"{brief(self)} is an infinite sum, which sympy would evaluate wrongly; use term(k, digits)")
 
+    def formula_bounds(self, bounds_of: BoundsOf) -> Bounds | None:
+        """Each rate 1/j with i <= j <= 2i flips bit i first with a chance above 1/(6i), and the r_i fall."""
+        if self.sequence.decreasing_from not in (1, 2):
+            return None
+        return doubled(bounds_of(self.sequence)[0]) / (6 * self.sequence.exact_sum()), 1 / i
+
     def terms_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
         last = int(positions.max())
         if arithmetic.is_exact or last <= arithmetic.limit(max(2**14, min(10**7, 64 * len(positions))), 64, 0):
@@ -148,6 +155,13 @@ class FlipRates(Pointwise):
         if self._spare > 1 / 16 or arithmetic is None or arithmetic.is_exact:
             return r.ratio(r.term, 1 - r.sum(-1))
         return r.ratio(r.term, r.tail() + self._spare_in(arithmetic))
+
+    def formula_bounds(self, bounds_of: BoundsOf) -> Bounds | None:
+        below, above = bounds_of(self.sequence)
+        if self._spare > 1e-9:
+            return below, above * math.ceil(2 / self._spare)
+        # Of falling rates, those from i to 2i alone sum to more than i r_(2i).
+        return (below, above / (i * doubled(below))) if self.sequence.decreasing_from in (1, 2) else None
 
     def _spare_in(self, arithmetic: Arithmetic) -> Any:
         if self._spare == 0:

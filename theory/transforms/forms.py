@@ -39,7 +39,7 @@ def keeping_form(given: Any, bare: type[BitFlip | OneBit], transform: Callable[[
 def as_sequence(rate: RateLike, purpose: str) -> Sequence:
     if isinstance(rate, Sequence):
         return rate
-    if isinstance(rate, Table) or rate.free_symbols - {symbols.i}:
+    if not isinstance(rate, sympy.Expr) or rate.free_symbols - {symbols.i}:
         raise ValueError(f"{purpose} needs an infinite sequence or a formula in i alone, not {brief(rate)}")
     return RateSequence(rate)
 

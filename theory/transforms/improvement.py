@@ -21,7 +21,7 @@ from theory.sequences.base import Bounds, BoundsOf
 from theory.sequences.interpolation import FLOAT_PRECISION
 from theory.solvers.huge_lengths import LevelSums
 from theory.solvers.leading_ones import mean_term
-from theory.transforms.derived import Pointwise, View
+from theory.transforms.derived import Pointwise, View, doubled
 from theory.transforms.equivalence import to_bitflip, to_rls
 from theory.transforms.forms import as_sequence, keeping_form
 from theory.transforms.reshaped_sequences import Fattened
@@ -81,10 +81,17 @@ class Improved(Pointwise):
         return _last_worse_near(self, self.sequence, N)
 
     def formula_bounds(self, bounds_of: BoundsOf) -> Bounds | None:
-        if not self.is_summable():
-            return None
-        below, above = bounds_of(self.sequence)
-        return below / (2 * (1 + symbols.i) ** 2), above
+        i, (below, above) = symbols.i, bounds_of(self.sequence)
+        if self.is_summable():
+            return below / (2 * (1 + i) ** 2), above
+        # As 2 <= 2 ln(1/T) < 1/T, the new rate lies between the fattened p_i and p_i/(2T), which is at most 1/2.
+        # Where the terms fall and are not fattened, T >= i p_(2i).
+        most = sympy.S.Half
+        if (start := self.source.decreasing_from) is not None:
+            most = sympy.Piecewise(
+                (most, i < start), (sympy.Min(most, above / (2 * i * doubled(below)), evaluate=False), True)
+            )
+        return below / (6 * self.sequence.exact_sum()), most
 
 
 def _means(arithmetic: Any, sequence: Sequence, count: int) -> Array:

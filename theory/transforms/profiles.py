@@ -61,7 +61,7 @@ def _of_values(times: Any, count: int, zeros: int) -> Any:
         rates = 1 / (2 * steps)
         spare = 1 - arithmetic.running_sum(rates)
         # Differences of rounded times lose digits, so a sum that should be 1 may come out a little above.
-        if (over := arithmetic.is_negative(spare + arithmetic.number(1) / 10**9)).any():
+        if (over := arithmetic.is_negative(spare + arithmetic.number(max(1000, count)) / 10**15)).any():
             raise _too_fast(int(np.argmax(over)) + 1)
         rates = rates / (1 - spare[-1:]) if arithmetic.is_negative(spare[-1:])[0] else rates
         return np.concatenate([rates, arithmetic.full(zeros, 0)])

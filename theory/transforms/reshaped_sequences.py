@@ -12,6 +12,7 @@ from theory.arithmetic import BALLS, EXPRESSIONS, FLOATS, Arithmetic, Array, to_
 from theory.descriptions.base import brief
 from theory.errors import Imprecise, OutOfReach, check_limit
 from theory.sequences import Sequence
+from theory.sequences.base import Bounds, BoundsOf
 from theory.sequences.floats import floats_from_balls
 from theory.sequences.interpolation import accuracy_bits, per_precision
 from theory.sequences.summation import BlockSums
@@ -31,6 +32,12 @@ def _breaks_up_to(start: int | None, source: Sequence) -> tuple[int, ...] | None
     if start is None or source.breaks is None:
         return None
     return tuple(sorted({*range(1, start, 256), start, *source.breaks}))
+
+
+def _bounds_from(start: int, source: Sequence, bounds_of: BoundsOf) -> Bounds:
+    """For a sequence with the total of the source, and with its terms from `start` on."""
+    (below, above), is_early = bounds_of(source), symbols.i < start
+    return sympy.Piecewise((0, is_early), (below, True)), sympy.Piecewise((source.exact_sum(), is_early), (above, True))
 
 
 def fattening_pass(arithmetic: Arithmetic, terms: Array, later: Array) -> tuple[Array, Array]:
@@ -105,6 +112,11 @@ class Fattened(Derived):
 
     def _closed_total(self) -> sympy.Expr:
         return self.sequence.exact_sum()
+
+    def formula_bounds(self, bounds_of: BoundsOf) -> Bounds:
+        if (start := self._untouched_from) is None:
+            return bounds_of(self.sequence)[0] / 2, self.exact_sum()
+        return _bounds_from(start, self.sequence, bounds_of)
 
     def _changed(self, arithmetic: Arithmetic, positions: Array, of_tails: bool) -> Array:
         """The source's terms or tails, with the pass worked in."""
@@ -209,6 +221,9 @@ class Sorted(Derived):
 
     def _closed_total(self) -> sympy.Expr:
         return self.sequence.exact_sum()
+
+    def formula_bounds(self, bounds_of: BoundsOf) -> Bounds | None:
+        return None if (start := self._untouched_from) is None else _bounds_from(start, self.sequence, bounds_of)
 
     def _origins(self, positions: Array) -> Array:
         """Where the terms at these positions stand in the source."""

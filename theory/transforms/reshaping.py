@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import sympy
 
 from theory import symbols
 from theory.arithmetic import Arithmetic, Array
@@ -41,10 +42,10 @@ def scale_rates(rates: Any, factor: Formula = 1, *, total: Formula = None) -> An
         rate = mutation.rate
         if isinstance(rate, Table):
             rate = transformed_table(rate, of_list)
-        elif total is None:
+        elif isinstance(rate, sympy.Expr) and total is None:
             rate = rate * wanted
         else:
-            rate = as_sequence(rate, "scaling to a total").scaled(total=wanted)
+            rate = as_sequence(rate, "scaling").scaled(factor, total=total)
         return BitFlip(rate, mutation.zero) if isinstance(mutation, BitFlip) else OneBit(rate)
 
     return keeping_form(rates, OneBit, scaled)

@@ -98,7 +98,7 @@ def is_blocked_far_out(task: Task) -> bool:
     if not isinstance(mutation, BitFlip | OneBit) or len(used := mutation.variables) != 1 or isinstance(rate, Table):
         return False
     formula = rate if isinstance(rate, sympy.Expr) else None
-    marks = rate.breaks if formula is None else landmarks.breaks(at_last_level(formula))
+    marks = getattr(rate, "breaks", None) if formula is None else landmarks.breaks(at_last_level(formula))
     near = {mark + shift for mark in marks or () for shift in (0, 1, 2)}
     first = lengths.smallest if used == {"n"} else 1
     points = sorted(k for k in near.union(range(first, first + (8 if used == {"n"} else _FIRST_PROBES))) if k >= first)

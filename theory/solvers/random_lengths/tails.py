@@ -58,7 +58,7 @@ def _formulas(rate: RateLike) -> tuple[sympy.Expr, sympy.Expr]:
         if (derived := rate.formula_bounds(_formulas)) is not None:
             return derived
         formula = rate.formula
-    except OutOfReach:
+    except (OutOfReach, OverflowError):
         raise Unbounded from None
     # The products that these two replace stand in the denominator.
     if any(product not in sympy.Mul.make_args(1 / formula) for product in formula.atoms(LogProduct)):
