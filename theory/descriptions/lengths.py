@@ -101,7 +101,7 @@ class Profile(Description, abstract=True):
             if given[LONGEST_PROFILE:] or max(given.start, given.stop) >= 2**63:
                 raise ValueError(f"a range of lengths may have at most {LONGEST_PROFILE} entries, each below 2**63")
             given = np.arange(given.start, given.stop, given.step)
-        if np.ndim(given) != 1 or not len(given):
+        if getattr(given, "ndim", 1) != 1 or not len(given):
             raise ValueError("a profile takes one list of lengths, with at least one entry")
         if not (isinstance(given, np.ndarray) and given.dtype.kind == "i" and given.min() >= 1):
             given = [as_integer(length, "n", 1) for length in given]

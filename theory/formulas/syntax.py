@@ -29,6 +29,8 @@ def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     if base.is_number and not base.is_Rational and not base.is_zero:
         bits.append(abs(sympy.log(abs(base)).evalf(5)) * 2)
     _check_size(abs(constant_part) * max(bits, default=1))
+    if base.is_number and exponent.is_Rational and exponent.q > 10**20:
+        raise ValueError("the exponent of a number may have at most 20 decimal places")
     return base**exponent
 
 
@@ -155,14 +157,19 @@ class _Reader:
 
     def _apply(self, node: ast.expr, function: Callable[..., Any], arguments: list[Any]) -> Any:
         # sympy would run a string argument as code.
-        for argument in arguments:
-            parts = argument if isinstance(argument, tuple) else (argument,)
-            if not all(isinstance(part, sympy.Basic | bool) for part in parts):
-                raise ValueError(f"{self._source(node)} needs numbers or formulas")
+        parts = [part for argument in arguments for part in (argument if isinstance(argument, tuple) else (argument,))]
+        if function in (sympy.Piecewise, sympy.And, sympy.Or):
+            is_valid = all(isinstance(part, sympy.Basic | bool) for part in parts)
+        else:
+            is_valid = all(isinstance(argument, sympy.Expr) for argument in arguments)
+        if not is_valid:
+            raise ValueError(f"{self._source(node)} needs numbers or formulas")
         try:
             result = function(*arguments)
         except (TypeError, AttributeError):
             raise ValueError(f"{self._source(node)} has the wrong number or kind of arguments") from None
+        except sympy.PrecisionExhausted:
+            raise ValueError(f"{self._source(node)} is too long to round") from None
         if result.is_Rational:
             _check_size(max(abs(result.p), result.q).bit_length())
         elif result.has(sympy.zoo, sympy.nan, sympy.I):
