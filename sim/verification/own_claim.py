@@ -13,7 +13,7 @@ from sim.verification.claims.language import questions_in, read_claim
 from sim.verification.claims.subject import Settings
 from sim.verification.results import Finding, Outcome, Verdict
 from theory import OutOfReach
-from theory.descriptions import Task
+from theory.descriptions import Profile, Task
 from theory.formulas import as_integer, formula_text
 
 
@@ -55,6 +55,8 @@ def check_claim(
 def _trial_values(algorithm: Any, problem: Any) -> str:
     """A small grid for the free symbols of the pair. It is empty if there are none."""
     task = Task.create(algorithm, problem, classic_only=False)
+    if isinstance(task.n, Profile):
+        raise ValueError("a claim takes one length at a time; write n for it, and list the lengths with --over")
     in_length = task.n.free_symbols if isinstance(task.n, sympy.Expr) else set()
     others = (task.algorithm.free_symbols | task.whole_problem.free_symbols) - OF_RATES - in_length
     return "; ".join(sorted(f"{name}=2..8" for name in in_length) + sorted(f"{name}=1/9" for name in others))

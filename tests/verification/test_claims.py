@@ -60,6 +60,19 @@ def test_ties_are_never_settled_by_rounding(claim, expected):
     assert verdict("RLS()", "LeadingOnes(n)", claim, "n=3,7,49") is expected
 
 
+@pytest.mark.parametrize(
+    ("claim", "expected", "means"),
+    [
+        ("mean == n*(n + 1)*(n + 2)/6", Verdict.CONFIRMED, "symbolic"),
+        ("mean < n*(n + 1)*(n + 2)/6", Verdict.REFUTED, "symbolic"),
+        ("mean == n*(n + 1)*(n + 2)/6 + 10**-20", Verdict.REFUTED, "high precision"),
+    ],
+)
+def test_an_identity_settles_the_ties_of_a_long_grid(claim, expected, means):
+    (finding,) = sim.verify("EA(1/(i + 1))", "LeadingOnes(n)", claim=claim, over="n=1..101").entries[0].findings
+    assert (finding.verdict, finding.means) == (expected, means)
+
+
 def test_a_tie_that_cannot_be_settled_is_not_confirmed():
     pair = ("EA(IteratedLog(1, 1))", "LeadingOnes(n)")
     digits = theory.runtime(pair[0], "LeadingOnes(10**9)").digits(70).mean()

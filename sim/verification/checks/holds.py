@@ -1,12 +1,15 @@
 """An equality or an inequality at every point of a grid. A user's claim is one of these."""
 
+import functools
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import mpmath
 
 from sim.verification.checks.base import Check, plain, shown
+from sim.verification.checks.identity import Identity
 from sim.verification.claims.decision import Decision, computed, simulated
 from sim.verification.claims.evaluation import middle
 from sim.verification.claims.grid import Point, filled, point_text
@@ -16,6 +19,7 @@ from sim.verification.results import Curve, Finding, Plot, Verdict
 from theory import OutOfReach
 from theory.descriptions.base import brief
 
+_LONG = 100
 _VERDICTS = {
     "fails": Verdict.REFUTED,
     "undecided": Verdict.UNDECIDED,
@@ -39,21 +43,34 @@ class Holds(Check):
     def run(self, settings: Settings) -> Finding:
         relations, grid = read_claim(self.claim), self.points(settings)
         at_each = replace(settings, alpha=settings.alpha / len(grid))
+        # On a long grid, one symbolic identity saves settling the same tie at every point.
+        is_identity = functools.cache(lambda relation: len(grid) > _LONG and self._is_identity(relation, settings))
         by_point = []
         for done, point in enumerate(grid):
             settings.progress(done, len(grid))
             try:
-                by_point.append(self._decide(relations, point, at_each))
+                by_point.append(self._decide(relations, point, at_each, is_identity))
             except (ValueError, OutOfReach) as error:
                 kind = OutOfReach if isinstance(error, OutOfReach) else ValueError
                 raise kind(f"at {point_text(point)}: {error}" if point else str(error)) from None
         return self._finding(by_point, settings)
 
-    def _decide(self, relations: tuple[Relation, ...], point: Point, settings: Settings) -> list[Decision]:
+    def _is_identity(self, relation: Relation, settings: Settings) -> bool:
+        if self.where or callable(self.algorithm) or callable(self.problem):
+            return False
+        identity = Identity(str(relation._replace(sign="==")), self.algorithm, self.problem, clock=self.clock)
+        try:
+            return identity.run(settings).verdict is Verdict.PROVED
+        except (ValueError, TypeError, OutOfReach):
+            return False
+
+    def _decide(
+        self, relations: tuple[Relation, ...], point: Point, settings: Settings, is_identity: Callable[[Relation], bool]
+    ) -> list[Decision]:
         at = Quantities(self.subject, point, *(side for each in relations for side in (each.left, each.right)))
         if not self.simulate:
             try:
-                return [computed(relation, at) for relation in relations]
+                return [computed(relation, at, is_identity) for relation in relations]
             except OutOfReach:
                 if self.simulate is False or _is_solved(at):
                     raise

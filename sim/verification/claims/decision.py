@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
@@ -23,6 +24,7 @@ _LAST_DIGITS = 1000
 _MOST_OPERATIONS = 300
 # A simulated equality counts as tested once both sides are known this closely.
 _CLOSE = 0.05
+_TIED = 1e-6
 _STAGES = (100, 1000, 10_000, 100_000)
 _EVALUATIONS_PER_RUN, _EVALUATIONS_PER_POINT, _THOROUGH_FACTOR = 10**7, 10**8, 20
 _SIGNS_THAT_HOLD = {"<": (-1,), "<=": (-1, 0), "==": (0,), ">=": (0, 1), ">": (1,)}
@@ -115,8 +117,8 @@ def _exactly(relation: Relation, at: Quantities) -> Decision:
     return Decision(at.point, relation, status, "exact arithmetic", left, right, gap)
 
 
-def computed(relation: Relation, at: Quantities) -> Decision:
-    """Raises OutOfReach if no solver reaches the point."""
+def computed(relation: Relation, at: Quantities, is_identity: Callable[[Relation], bool]) -> Decision:
+    """Raises OutOfReach if no solver reaches the point. `is_identity` says whether the sides are the same formula."""
     numbers = intervals(WORKING_DIGITS)
 
     def in_digits() -> Decision:
@@ -129,6 +131,8 @@ def computed(relation: Relation, at: Quantities) -> Decision:
         )
     except OverflowError:
         decision = in_digits()
+    if decision.status == "undecided" and decision.uncertainty < _TIED and is_identity(relation):
+        return replace(decision, status="holds" if "=" in relation.sign else "fails", means="symbolic", gap=(0, 0))
     if decision.status == "undecided" and decision.means == "floats":
         with contextlib.suppress(OutOfReach):
             decision = in_digits()
@@ -138,7 +142,7 @@ def computed(relation: Relation, at: Quantities) -> Decision:
     if decision.status != "undecided":
         return decision
     allows_a_tie = relation.sign == "==" or ("=" in relation.sign and decision.means != "floats")
-    if allows_a_tie and decision.uncertainty < 1e-6:
+    if allows_a_tie and decision.uncertainty < _TIED:
         return replace(decision, status="close")
     return replace(decision, hint="the sides are too close for the precision that is within reach")
 

@@ -22,7 +22,7 @@ ENTRIES = [
         "dkk-section-2-leadingones",
         "Section 2.1",
         "The classic EA on LeadingOnes",
-        r"At rate $1/n$ on LeadingOnes, $E(n) = \frac{n^2}{2}\left((1 - 1/n)^{1-n} - 1 + 1/n\right)$.",
+        r"At rate $1/n$ on LeadingOnes, $E(n) = \frac{n^2}{2} \cdot \left((1 - 1/n)^{1-n} - 1 + 1/n\right)$.",
         [
             Holds(f"mean == {_CLASSIC}", "EA()", leading_ones_strings, "n=2..{5|7}"),
             Simulated(_CLASSIC, "EA()", "LeadingOnes(n)", "n=20"),
@@ -251,7 +251,7 @@ ENTRIES = [
         "dkk-section-3-rate-q",
         "Section 3.4",
         "The rate q on LeadingOnes",
-        r"For a geometric length truncated at $N$, the sum for LeadingOnes at rate $q$ is $E = \frac{N}{2q}$, which "
+        r"For a geometric length truncated at $N$, LeadingOnes at rate $q$ has $E = \frac{N}{2q}$, which "
         r"the paper gives as $\Theta(N/q)$.",
         [
             Holds("mean == N/(2*q)", "EA(q)", "LeadingOnes(TruncatedGeometric(N, q))", "N=1..{8|40}; q=1/7,1/2"),

@@ -77,8 +77,8 @@ ENTRIES = [
         r"$\omega(n^2 \log n)$ on LeadingOnes and $\omega(n \log^2 n)$ on OneMax.",
         [INFINITELY_OFTEN],
         printed=[AS_A_LIMIT],
-        remark=r"The entries with $\omega$ hold for infinitely many $n$, and not as limits: see Theorem 34, whose own "
-        r"entry shows $O$ where a lower bound is meant. The upper bounds stand, with the rates scaled.",
+        remark=r"The entries with $\omega$ hold for infinitely many $n$, and not as limits: see Theorem 34. The cell "
+        r"for it shows $O$ where a lower bound is meant. The upper bounds stand, with the rates scaled.",
         tables=[
             lambda: _numbers("Table 2: mean iterations, with (4/3)**n for the printed 2^Ω(n), and ε = 1", _TABLE_2)
         ],

@@ -81,7 +81,7 @@ ENTRIES = [
         "lq-bias-onebit-onemax",
         "Bias table",
         "One-bit noise on OneMax",
-        r"Under one-bit noise, OneMax has $\theta > 1/2 - \frac{q}{2}(1 - q/2) - o(1)$.",
+        r"Under one-bit noise, OneMax has $\theta > 1/2 - (q/2)(1 - q/2) - o(1)$.",
         [
             Holds(
                 f"theta == {_ONE_BIT_ONEMAX}",
