@@ -44,4 +44,6 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    # Results hold Greek letters, which not every terminal or pipe can take.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     sys.exit(run(sys.argv[1:]))

@@ -103,7 +103,7 @@ def test_no_code_runs(template, tmp_path):
         ("-" * 500 + "1", "nested"),
         ("EA(1/0)", "undefined"),
         ("sqrt(True)", "numbers or formulas"),
-        ("pi % 1e-300", "too long"),
+        ("min(pi % 1e-300)", "too long"),
         ("log2(10**1e-300)", "decimal places"),
         ("EA(1.5)", r"\[0, 1\].*above 1"),
         ("EA(offspring=0)", "offspring must be a whole number of at least 1"),
