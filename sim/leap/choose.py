@@ -16,7 +16,6 @@ from theory.descriptions import (
     LeadingOnes,
     Masks,
     Needle,
-    OneBit,
     OneMax,
     OnesProblem,
     Task,
@@ -53,7 +52,7 @@ def leap_for(task: Task) -> Leap | str:
         return "it takes LeadingOnes, and problems that depend on the number of ones"
     if "i" in task.mutation.variables:
         return _for_positions(task)
-    if isinstance(task.problem, Needle) and isinstance(task.mutation, OneBit):
+    if isinstance(task.problem, Needle):
         return Leap(OnesPlan, pays=False)  # every flip is kept, so there is nothing to skip
     is_slow = isinstance(task.mutation, HeavyTailed) and _is_slope(task) and not _at_most(task, _LONGEST_HEAVY_SLOPE)
     return Leap(OnesPlan, not is_slow)
