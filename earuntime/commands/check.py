@@ -65,9 +65,9 @@ def check(
         if runs is not None:
             raise ValueError("--runs does not go with --data, which holds the runs")
         # The data may name their own unit.
-        chosen = clock | {"unit": None if unit == "iterations" else unit, "alpha": alpha, "threads": threads}
-        chosen |= {"where": where or [], "column": column, "budget": limit, "seed": seed or 0}
-        result = check_data(data, algorithm, problem, json=json, **chosen)
+        clock |= {"unit": None if unit == "iterations" else unit, "budget": limit}
+        test: dict[str, Any] = {"alpha": alpha, "seed": seed or 0, "threads": threads}
+        result = check_data(data, algorithm, problem, where=where or [], column=column, json=json, **clock, **test)
         save_plot(result.plot)
         raise Exit(0 if result.agrees else 1)
     if column is not None or where:

@@ -189,7 +189,7 @@ def read_table(path: Path, request: Request) -> Runs:
     text = path.read_text(encoding="utf-8-sig", errors="replace").replace("\xa0", " ")
     if "\0" in text:
         raise ValueError("it is not text in UTF-8; save it as CSV (UTF-8)")
-    if request.column is None and not request.where and re.fullmatch(r"(?:[0-9]{1,15}\n?(?![0-9]))++", text):
+    if request.column is None and not request.where and re.fullmatch(r"(?:[0-9]{1,15}(?:\n++|\Z))++", text):
         times = np.array(text.split(), float)
         return Runs(times, np.ones(len(times), bool), unit=request.unit or "iterations")
     header, rows = _header_and_rows(text, request.column)

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Questions = dict[Point, str]
 # About ten hours of the step engine on one core.
 _MOST_EVALUATIONS = 1e13
+_FIRST_BATCH_EVALUATIONS = 1e7
 
 
 def sweep(
@@ -109,11 +110,9 @@ def _exact_work(grid: list[Point], store: Store) -> tuple[Questions, list[Work]]
     return keys, [Work(Job(key, task), gaps[key]) for key, task in tasks.items()]
 
 
-def _too_slow(task: Task, mean: float | None, runs: int) -> str | None:
-    # The simulator itself stops the runs that can never finish.
-    if mean is None or mean == math.inf or runs * mean * task.evaluations[1] / task.clock[1] <= _MOST_EVALUATIONS:
-        return None
-    return f"the exact mean is {mean:.3g} {task.unit}, so {runs} runs may take days; give a budget, even a huge one"
+def _evaluations(task: Task, mean: float | None) -> float | None:
+    """Of one run. An infinite mean says nothing, since the simulator stops the runs that can never finish."""
+    return None if mean is None or mean == math.inf else 1 + mean * task.evaluations[1] / task.clock[1]
 
 
 def _simulation_work(
@@ -133,10 +132,15 @@ def _simulation_work(
     for point in sorted(grid, key=lambda point: min(means.get(point) or 1e9, point.budget or math.inf)):
         if point.task is not None:
             key = keys[point]
-            too_slow = None if point.budget else _too_slow(point.task, means.get(point), settings.runs)
+            cost, too_slow = _evaluations(point.task, means.get(point)), None
+            if cost and point.budget is None and cost * settings.runs > _MOST_EVALUATIONS:
+                too_slow = (
+                    f"the exact mean is {means[point]:.3g} {settings.unit}, so {settings.runs} runs may take days; "
+                    "give a budget, even a huge one"
+                )
             job = Job(key, point.task, 0, settings.runs, point.seed(seed), point.budget, settings.engine, too_slow)
             answer, missing = store.answer(key), store.missing(key, settings.runs)
             if missing and answer["status"]:
                 store.record(key, {})
-            works[key] = Work(job, missing, answer["engine"])
+            works[key] = Work(job, missing, answer["engine"], math.ceil(_FIRST_BATCH_EVALUATIONS / cost) if cost else 1)
     return keys, list(works.values())

@@ -21,10 +21,10 @@ _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 2.0, 10.0
 class Work:
     """What one answer still needs. Runs go in batches that grow while they are quick; the times do not depend on it."""
 
-    def __init__(self, job: Job, missing: list[range], engine: str | None = None) -> None:
+    def __init__(self, job: Job, missing: list[range], engine: str | None = None, size: int = 1) -> None:
         self.job, self.missing, self.engine = job, deque(missing), engine
         self.under_way, self.has_failed = 0, False
-        self._size, self._quickest = 1, math.inf
+        self._size, self._quickest = size, math.inf
 
     def take(self, threads: int, slots: int) -> Job:
         gap = self.missing.popleft()

@@ -26,12 +26,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_numbers(tmp_path, monkeypa
         def kill_midway(*arguments):
             add_runs(*arguments)
             batches.append(len(arguments[3]))
-            if len(batches) == 12:
+            if len(batches) == 5:
                 os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
 
         monkeypatch.setattr(Store, "add_runs", kill_midway)
         remote = sim.sweep(*grid, **options, scheduler=cluster.scheduler_address, store=tmp_path / "a")
-        assert 0 < sum(batches[:12]) < sum(batches) == 4 * 3000
+        assert 0 < sum(batches[:5]) < sum(batches) == 4 * 3000
         with distributed.Client(cluster) as client:
             assert sim.sweep("RLS()", "LeadingOnes(10)", scheduler=client)["mean"][0] == pytest.approx(50)
             assert victim not in client.run(os.getpid).values()
