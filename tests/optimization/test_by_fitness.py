@@ -131,3 +131,8 @@ def test_a_scan_is_labelled_local_and_beats_a_fine_portfolio(zero, offspring, pr
     on_grid = optimize(EA(BitFlip(Free(f, among=np.linspace(0, 1, 101)), zero), offspring), problem)
     assert not best.is_global
     assert on_grid.value * 0.999 < best.value <= on_grid.value * (1 + 1e-12)
+
+
+def test_a_table_may_end_at_the_target_of_a_random_length():
+    best = optimize("EA(Free(f, among=[1/2, 1/5]))", "LeadingOnes(Lengths({2: 1, 9: 1}))", target=2)
+    assert best.value == pytest.approx(1 + 2)

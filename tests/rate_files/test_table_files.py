@@ -125,3 +125,12 @@ def test_pickled_arrays_are_not_loaded(tmp_path):
     np.save(tmp_path / "rates.npy", np.array([0.5], object))
     with pytest.raises(ValueError, match="cannot read"):
         Table(tmp_path / "rates.npy")
+
+
+def test_a_first_row_is_not_dropped_as_a_header(tmp_path):
+    path = tmp_path / "rates.csv"
+    path.write_text("log(n)/n\n0.25\n")
+    assert Table(path) == Table(["log(n)/n", 0.25])
+    path.write_text("f,k\nNaN,5\n1,3\n2,1\n")
+    with pytest.raises(ValueError, match="neither a header nor an index"):
+        Table(path)

@@ -36,7 +36,7 @@ def number(cell: str) -> Any:
         return value if fits or Decimal(repr(value)) == decimal else as_formula(cell.lstrip("+"))
     if cell.endswith("%") and _DECIMAL.fullmatch(share := cell[:-1].strip()):
         return as_formula(Decimal(share)) / 100
-    if not re.search(r"\d", cell) or _DATE.fullmatch(cell):
+    if not re.search(r"\d|[/*(]", cell) or _DATE.fullmatch(cell):
         return None
     try:
         formula = as_formula(cell)

@@ -16,7 +16,7 @@ import sympy
 
 from theory import symbols
 from theory.descriptions.base import spell
-from theory.descriptions.table_cells import Row, numbers, split
+from theory.descriptions.table_cells import Row, number, numbers, split
 from theory.descriptions.tables import Table
 from theory.formulas import as_formula
 
@@ -131,6 +131,8 @@ def _from_rows(header: list[str] | None, rows: list[Row], by: sympy.Symbol | Non
         )
     if re.search("%|percent", header[column := others[0]], re.IGNORECASE):
         raise ValueError(f"the column {header[column]!r} is in per cent; give the values as fractions of 1")
+    if width > 1 and number(header[column]) is not None and not {*names} & {*_INDEX_NAMES, *_COUNTER_NAMES}:
+        raise ValueError(f"the line {', '.join(header)} is neither a header nor an index with a value")
     if indices:
         by = _agreed(by, _INDEX_NAMES[names[indices[0]]], f"the column {header[indices[0]]!r}")
     counters = [k for k, name in enumerate(names) if k != column and (name in _COUNTER_NAMES or width == 2)]

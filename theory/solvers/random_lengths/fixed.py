@@ -189,10 +189,12 @@ def check_rates(task: Task) -> None:
     mutation, length = task.mutation, task.n
     if not isinstance(mutation, BitFlip | OneBit) or (length > 10**6 and mutation.variables - {"n"}):
         return
+    # A run ends at the target, and a table by fitness may end there too.
+    levels = length if task.target is None else min(length, max(1, math.ceil(task.goal)))
     if is_blind(task):
-        fitness = np.arange(length) if "f" in mutation.variables else None
+        fitness = np.arange(levels) if "f" in mutation.variables else None
         (one_flip_chance if isinstance(mutation, OneBit) else rate_mixture)(FLOATS, task, fitness)
     elif isinstance(mutation, OneBit):
-        mutation.chances(FLOATS, n=length, i=task.positions, f=length - 1)
+        mutation.chances(FLOATS, n=length, i=task.positions, f=levels - 1)
     else:
-        probabilities(mutation.rate, FLOATS, n=length, i=task.positions, f=length - 1)
+        probabilities(mutation.rate, FLOATS, n=length, i=task.positions, f=levels - 1)
