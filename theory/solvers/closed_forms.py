@@ -21,7 +21,6 @@ from theory.solvers.leading_ones import (
     level_count,
     longest_length,
     mean_term,
-    variance_term,
 )
 
 _LENGTH, _LEVEL, _BIT = (sympy.Dummy(name, positive=True, integer=True) for name in ("n", "j", "i"))
@@ -137,15 +136,6 @@ def closed_form(task: Task, term: Callable[[Any], Any], count: sympy.Expr = symb
 
 class SymbolicLengthSolver(Solver):
     method = "sum of independent waiting times, in closed form"
-
-    def mean(self, arithmetic: Arithmetic) -> Scalar:
-        return self._total(arithmetic, mean_term)
-
-    def variance(self, arithmetic: Arithmetic) -> Scalar:
-        return self._total(arithmetic, variance_term)
-
-    def symbolic_arithmetic(self) -> Arithmetic:
-        return EXPRESSIONS
 
     def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
         task = self.task

@@ -8,6 +8,7 @@ each j, and is left after Geometric(r_j) iterations:
 
 import functools
 import math
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
@@ -70,8 +71,8 @@ def level_chain(arithmetic: Arithmetic, task: Task, gains: Callable[[int], Array
     )
 
 
-class LeadingOnesSolver(Solver):
-    method = "sum of independent waiting times"
+class WaitingTimeSum(Solver):
+    """A solver whose mean and variance are sums of one term for each wait."""
 
     def mean(self, arithmetic: Arithmetic) -> Scalar:
         return self._total(arithmetic, mean_term)
@@ -81,6 +82,13 @@ class LeadingOnesSolver(Solver):
 
     def symbolic_arithmetic(self) -> Arithmetic:
         return EXPRESSIONS
+
+    @abstractmethod
+    def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar: ...
+
+
+class LeadingOnesSolver(WaitingTimeSum):
+    method = "sum of independent waiting times"
 
     def rates(self, arithmetic: Arithmetic) -> Array:
         check_limit("n for a sum over the bits", self.task.n, longest_length(arithmetic))
