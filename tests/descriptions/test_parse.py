@@ -58,6 +58,10 @@ def test_python_and_text_mean_the_same(typed, text):
     assert EA(typed) == EA(text) == parse(f"EA({text})")
 
 
+def test_a_multiple_of_a_sequence():
+    assert parse("3*IteratedLog(1, 1)/4") == 3 * theory.IteratedLog(1, 1) / 4
+
+
 def test_descriptions_differ_and_do_not_change():
     assert len({EA(), RLS(), EA(2 / n), EA(offspring=2), EA(BitFlip(1 / n, "shift")), OneMax(3), LeadingOnes(3)}) == 7
     values = np.array([0.5, 0.25])

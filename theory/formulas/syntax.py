@@ -134,6 +134,8 @@ class _Reader:
             case ast.BinOp(op=op) | ast.UnaryOp(op=op) if type(op) in _OPERATORS:
                 parts = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.operand,)
                 operands = [self.value(part, depth) for part in parts]
+                if isinstance(op, ast.Mult | ast.Div) and any(hasattr(operand, "scaled") for operand in operands):
+                    return _OPERATORS[type(op)](*operands)  # a multiple of a sequence
                 if not all(isinstance(operand, sympy.Expr) for operand in operands):
                     raise ValueError(f"arithmetic needs numbers or formulas in {self._source(node)}")
                 return self._apply(node, _OPERATORS[type(op)], operands)

@@ -13,11 +13,11 @@ from theory.descriptions import BitFlip, KBits, OneBit, OneMax, Task
 from theory.errors import OutOfReach
 from theory.formulas import evaluate
 from theory.sequences.closed_forms import is_small_rational_function
-from theory.solvers.base import Solver
 from theory.solvers.first_flips import first_flip_chances
 from theory.solvers.flips import one_flip_chance, rate_mixture
 from theory.solvers.leading_ones import (
     LeadingOnesSolver,
+    WaitingTimeSum,
     level_count,
     longest_length,
     mean_term,
@@ -134,7 +134,7 @@ def closed_form(task: Task, term: Callable[[Any], Any], count: sympy.Expr = symb
     return total.xreplace({_LENGTH: symbols.n})
 
 
-class SymbolicLengthSolver(Solver):
+class SymbolicLengthSolver(WaitingTimeSum):
     method = "sum of independent waiting times, in closed form"
 
     def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
