@@ -8,6 +8,11 @@ from sim.verification.claims.subject import Settings
 from sim.verification.results import Finding, NumberTable, Outcome, Verdict
 
 
+def _broken(claim: str, error: Exception) -> Finding:
+    """One check that raises must not hide the other verdicts."""
+    return Finding(claim, "none", Verdict.UNDECIDED, f"The check raised {type(error).__name__}: {error}")
+
+
 @dataclass(frozen=True)
 class Entry:
     """One statement of a paper. `statement` and `remark` hold $LaTeX$.
@@ -45,9 +50,8 @@ class Entry:
         check = self.all_checks[place]
         try:
             finding = check.run(replace(settings, seed=settings.seed_for(f"{self.id} {place}")))
-        except Exception as error:  # One broken check must not hide the other verdicts.
-            evidence = f"The check raised {type(error).__name__}: {error}"
-            finding = Finding(check.text(settings.thorough), "none", Verdict.UNDECIDED, evidence)
+        except Exception as error:
+            finding = _broken(check.text(settings.thorough), error)
         return replace(finding, as_printed=place < len(self.printed))
 
     def verdict(self, findings: Sequence[Finding]) -> Verdict:
@@ -63,8 +67,11 @@ class Entry:
 
     def run(self, settings: Settings) -> Outcome:
         findings = tuple(self.finding(place, settings) for place in range(len(self.all_checks)))
+        try:
+            tables = tuple(table() for table in self.tables)
+        except Exception as error:
+            tables, findings = (), (*findings, _broken("the table as numbers", error))
         is_expected = all(finding.is_expected for finding in findings)
-        tables = tuple(table() for table in self.tables)
         texts = (self.id, self.source, self.title, self.statement, self.remark)
         return Outcome(*texts, self.verdict(findings), is_expected, findings, tables)
 
