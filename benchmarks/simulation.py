@@ -1,5 +1,6 @@
 """The `step` engine beside hand-tuned C, and the cost of small calls. Needs gcc."""
 
+import functools
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import sim
 import theory
@@ -44,30 +46,40 @@ def compile_baseline(folder: str) -> Path:
     return program
 
 
-def baseline_speed(program: Path, name: str, n: int) -> float:
-    """Evaluations per CPU second."""
-    _, evaluations, seconds = map(float, subprocess.check_output([program, name, str(n), str(SECONDS)]).split())
-    return evaluations / seconds
+def check_mean(who: str, mean: float, runs: float, exact: theory.Runtime) -> None:
+    """Speed must not be bought with bias, so every timed simulation is held to the exact mean."""
+    if abs(mean - exact.mean()) > 5 * exact.std() / runs**0.5:
+        raise AssertionError(f"{who} has the mean {mean} in {runs:.0f} runs, but the exact one is {exact.mean()}")
 
 
-def our_speed(algorithm: object, problem: object, seed: int, iterations: float = 1e8, threads: int = 1) -> float:
-    """Iterations per second. Speed must not be bought with bias, so the runs are held to the exact mean."""
+def baseline_speed(program: Path, name: str, problem: Any) -> float:
+    """Iterations per CPU second."""
+    runs, evaluations, seconds = map(
+        float, subprocess.check_output([program, name, str(problem.n), str(SECONDS)]).split()
+    )
+    check_mean(name, evaluations / runs - 1, runs, theory.runtime(theory.EA(), problem))
+    return (evaluations - runs) / seconds
+
+
+def our_speed(
+    algorithm: object, problem: object, seed: int, iterations: float = 1e8, threads: int = 1, engine: str = "step"
+) -> float:
+    """Iterations per second."""
     exact = theory.runtime(algorithm, problem)
-    mean, std = exact.mean(), exact.std()
-    sim.run(algorithm, problem, runs=1, budget=1)
+    count = max(1, round(iterations / exact.mean()))
+    sim.run(algorithm, problem, runs=1, budget=1, engine=engine)
     clock = time.process_time if threads == 1 else time.perf_counter
     began = clock()
-    runs = sim.run(algorithm, problem, runs=round(iterations / mean), seed=seed, engine="step", threads=threads)
+    runs = sim.run(algorithm, problem, runs=count, seed=seed, engine=engine, threads=threads)
     seconds = clock() - began
-    if abs(runs.mean() - mean) > 5 * std / len(runs) ** 0.5:
-        raise AssertionError(f"{runs} disagrees with the exact mean {mean} of {algorithm} on {problem}")
+    check_mean(f"{engine} with {algorithm} on {problem}", runs.mean(), count, exact)
     return float(runs.times.sum()) / seconds
 
 
-def first_simulation() -> float:
+def first_simulation(engine: str) -> float:
     """Seconds for a whole process that finds nothing compiled."""
     with tempfile.TemporaryDirectory() as cache:
-        command = [sys.executable, "-c", "import sim; sim.run('EA()', 'OneMax(100)')"]
+        command = [sys.executable, "-c", f"import sim; sim.run('EA()', 'OneMax(100)', engine={engine!r})"]
         return best_time(lambda: subprocess.run(command, env={**os.environ, "NUMBA_CACHE_DIR": cache}, check=True), 1)
 
 
@@ -76,7 +88,7 @@ def measure() -> Iterator[Row]:
         program = compile_baseline(folder)
         for name, problem in AGAINST_C:
             speeds = [
-                (our_speed(theory.EA(), problem, k), baseline_speed(program, name, problem.n)) for k in range(ROUNDS)
+                (our_speed(theory.EA(), problem, k), baseline_speed(program, name, problem)) for k in range(ROUNDS)
             ]
             ours, theirs = map(max, zip(*speeds, strict=True))
             work = f"step on {problem} over `{name}`: {ours:.2g} and {theirs:.2g} iterations/s"
@@ -91,6 +103,7 @@ def measure() -> Iterator[Row]:
 
     both = max(our_speed("EA()", "OneMax(1000)", k, 2e8, threads=2) for k in range(3))
     yield Row("two threads over one", both / standard, 1.8, "x", at_least=True)
-    short = best_time(lambda: sim.run(theory.EA(), theory.OneMax(100), runs=1), 50)
-    yield Row("one short run, warm", 1000 * short, 2, "ms")
-    yield Row("the first simulation, compilation included", first_simulation(), 8)
+    for engine in ("step", "auto"):
+        short = best_time(functools.partial(sim.run, theory.EA(), theory.OneMax(100), runs=1, engine=engine), 50)
+        yield Row(f"one short run, warm, engine {engine}", 1000 * short, 2, "ms")
+        yield Row(f"the first simulation, compilation included, engine {engine}", first_simulation(engine), 8)
