@@ -87,3 +87,15 @@ def test_other_problems():
         fitness_bias(f"Noisy(Linear({[1] * 40}), OneBitNoise(1/2))").value  # noqa: B018
     with pytest.raises(ValueError, match="two different"):
         fitness_bias("Noisy(Unitation(1, [1, 1]), OneBitNoise(1/2))").value  # noqa: B018
+
+
+def test_a_bias_below_floats_is_not_rounded():
+    bias = fitness_bias("Noisy(LeadingOnes(10000), BitwiseNoise(0.3))")
+    with pytest.raises(OverflowError, match="digits"):
+        _ = bias.value
+    assert f"e{math.floor(math.log10(0.2) + 19998 * math.log10(0.7))}," in repr(bias)
+
+
+def test_noise_that_hides_nothing_or_all_needs_no_enumeration():
+    assert fitness_bias("Noisy(DynamicBinVal(40), OneBitNoise(0))").value == 1 / 78
+    assert fitness_bias("Noisy(Jump(5000, 2), BitwiseNoise(1/2))").value == 0

@@ -70,6 +70,8 @@ def test_the_constants_meet_the_conditions_of_the_original_theorem(problem, leve
         ("Tournament(1, 10**9)", "OneMax(3)", {}, "selection", -1),
         ("Tournament(0, 10**9)", "OneMax(3)", {}, "upgrade", 0),
         ("Tournament(0.01, 10**9)", "OneMax(1)", {"h": [0.5]}, "upgrade", -0.49),
+        ("Tournament(0.01, 10**9)", "OneMax(2)", {"levels": [2], "h": [0.01]}, "upgrade", 0.01**2 - 0.01),
+        (None, f"Noisy(OneMax(20), {HALF})", {"levels": [20], "theta": 0.4}, "bias", 1 / 2 - 1 / 80 - 21 / 160 - 0.4),
         ("Tournament(0.01/n, 10**9)", "DynamicBinVal(9)", {"theta": 0.01}, "independence", None),
         (None, "Noisy(LeadingOnes(10), OneBitNoise(0.95))", {}, "bias", -0.0032625),
         (None, "Noisy(OneMax(10), BitwiseNoise(1/2))", {}, "bias", 0),
@@ -117,7 +119,9 @@ def test_levels_of_your_own():
         (("OneMax(5)",), {"levels": [2, 6]}, "must hold a string"),
         (("OneMax(5)",), {"levels": 3}, "needs h"),
         (("OneMax(5)",), {"levels": 3, "h": [0.01]}, "one entry for each"),
-        (("OneMax(5)",), {"h": "j"}, "h must lie"),
+        (("OneMax(5)",), {"h": "j + p"}, "h must lie"),
+        (("OneMax(5)",), {"h": "p/j"}, "at each level j"),
+        (("OneMax(5)",), {"h": 0.001}, "formula in the rate p"),
         (("OneMax(5)",), {"h": "x"}, "but not x"),
     ],
 )
@@ -126,10 +130,23 @@ def test_bad_input(arguments, options, message):
         level_bound(*arguments, **options)
 
 
-@pytest.mark.parametrize("problem", ["Needle(400)", "Noisy(LeadingOnes(5000), BitwiseNoise(0.2))"])
+@pytest.mark.parametrize(
+    "problem", ["Needle(400)", "Noisy(LeadingOnes(5000), BitwiseNoise(0.2))", "Noisy(OneMax(7), GaussianNoise(1e400))"]
+)
 def test_a_bound_past_floats_is_no_infinity(problem):
     with pytest.raises(OutOfReach, match="range of floats"):
         level_bound("Tournament(1e-5, 9)", problem)
+
+
+def test_a_population_past_floats():
+    with pytest.raises(OutOfReach, match="range of floats"):
+        level_bound(Tournament(0.01, 10**400), "OneMax(20)")
+
+
+def test_coarse_levels_may_have_a_larger_bias():
+    """Only 20 against 19 ones counts, not the worst pair of 11 and 10."""
+    bound = level_bound(f"Noisy(OneMax(20), {HALF})", levels=[20], theta=0.35, h="p**20")
+    assert [condition.verdict for condition in bound.conditions] == ["holds"] * 5
 
 
 def test_the_command(capsys):

@@ -6,7 +6,7 @@ import pytest
 
 from tests.brute_force import mixed
 from tests.uncertainty.oracle import Oracle, jointly
-from theory import OneMax, OutOfReach, Tournament, infinite_population, parse
+from theory import OneMax, OutOfReach, Tournament, Unitation, infinite_population, parse
 
 
 @pytest.mark.parametrize(
@@ -64,3 +64,20 @@ def test_refusals(algorithm, problem, start):
         infinite_population(algorithm, problem, start=start)
     with pytest.raises(ValueError, match="Tournament"):
         infinite_population("EA()", OneMax(5))
+
+
+def test_shares_that_creep_have_not_settled(monkeypatch):
+    """By symmetry two equal peaks end with equal shares, but from one side that takes far too long to follow."""
+    monkeypatch.setattr("theory.uncertainty.dynamics._MOST_WORK", 1e8)
+    algorithm, peaks = Tournament("0.3/n", 2), Unitation(30, [max(k, 30 - k) for k in range(31)])
+    even = infinite_population(algorithm, peaks).shares
+    assert even[0] == pytest.approx(even[30], rel=1e-9)
+    with pytest.raises(OutOfReach, match="not settled"):
+        infinite_population(algorithm, peaks, start="1" * 16 + "0" * 14)
+    with pytest.raises(OutOfReach, match="not settled"):
+        infinite_population("Tournament(0, 2)", "Noisy(OneMax(5), GaussianNoise(1e13))", 10**15)
+
+
+def test_shares_that_alternate_are_refused_at_once():
+    with pytest.raises(OutOfReach, match="alternate"):
+        infinite_population("Tournament(KBits(1), 2)", "OneMax(5)", start="zeros")

@@ -1,6 +1,7 @@
 """The fitness bias: how far the better of two strings is from an even chance in a tournament, at worst."""
 
 import functools
+import sys
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import sympy
 
 from theory import symbols
 from theory.arithmetic import BALLS, EXPRESSIONS, FLOATS, Arithmetic, Array, Scalar, working_precision
+from theory.arithmetic.retries import Question
 from theory.descriptions import (
     EA,
     BitwiseNoise,
@@ -61,8 +63,10 @@ class _Duels(Solver):
         # Then the two closest fitness values are the worst.
         self._by_gap = is_static and (task.noise is None or isinstance(task.noise, GaussianNoise))
         self._is_certain = is_static and (task.noise is None or task.noise.at(task.n).is_zero)
+        # Then every string reads as a uniform one.
+        self._is_blank = isinstance(task.noise, BitwiseNoise) and 2 * task.noise.at(task.n) == 1
         self.method = f"enumeration of the pairs, over {self.space.name}"
-        if self.known or self._is_certain:
+        if self.known or self._is_certain or self._is_blank:
             self.method = "closed form, proved for all n"
         elif not isinstance(task.n, int):
             raise OutOfReach(f"no formula is known for the bias of {brief(task.whole_problem)}; give n a value")
@@ -70,6 +74,8 @@ class _Duels(Solver):
             self.method += " and p up to 1/2"
 
     def mean(self, arithmetic: Arithmetic) -> Scalar:
+        if self._is_blank:
+            return arithmetic.number(0)
         if self.known:
             return self.known.bias(arithmetic)
         if self._is_certain:
@@ -78,7 +84,11 @@ class _Duels(Solver):
             assert self.task.noise is not None
             better, worse = self.space.fitness[list(self.points)].tolist()
             return erf_bias(sympy.Rational(better - worse), self.task.noise.strength, self.task.n, arithmetic)
-        biases = self._biases(arithmetic)
+        return self.least(arithmetic)
+
+    def least(self, arithmetic: Arithmetic, thresholds: Array | None = None) -> Scalar:
+        """By enumeration. With `thresholds`, only pairs count that have one of these fitness values between them."""
+        biases = self._biases(arithmetic, thresholds)
         if arithmetic is EXPRESSIONS:
             return sympy.Min(*{sympy.expand(bias) for bias in biases})
         least = functools.reduce(lambda a, b: a.min(b), biases) if arithmetic is BALLS else biases.min()
@@ -92,16 +102,17 @@ class _Duels(Solver):
     def symbolic_arithmetic(self) -> Arithmetic:
         return EXPRESSIONS
 
-    def _pairs(self) -> tuple[Array, ...]:
-        rank = np.unique(self.space.fitness, return_inverse=True)[1]
+    def _pairs(self, thresholds: Array | None = None) -> tuple[Array, ...]:
+        fitness = self.space.fitness
+        rank = np.searchsorted(np.unique(fitness)[1:] if thresholds is None else thresholds, fitness, side="right")
         if not rank.any():
             raise ValueError("a fitness bias needs two different fitness values")
         return np.nonzero(rank[:, None] > rank)
 
-    def _biases(self, arithmetic: Arithmetic) -> Array:
+    def _biases(self, arithmetic: Arithmetic, thresholds: Array | None = None) -> Array:
         space = self.space
-        space.check_size(arithmetic.limit(4097, 520, 17 if arithmetic is EXPRESSIONS else 130))
-        better, worse = self._pairs()
+        space.check_size(arithmetic.limit(4097, 520, 17 if arithmetic is EXPRESSIONS else 130), "all pairs")
+        better, worse = self._pairs(thresholds)
         if dynamic.has_duel_formula(self.task):
             wins: Any = dynamic.string_duels(arithmetic, self.task)
         else:
@@ -111,7 +122,7 @@ class _Duels(Solver):
     @functools.cached_property
     def points(self) -> tuple[int, int]:
         """The worst pair, where no formula names it."""
-        if self._by_gap or self._is_certain:
+        if self._by_gap or self._is_certain or self._is_blank:
             check_limit(f"n for the fitness over {self.space.name}", self.task.n, 1e7 if self.space.by_ones else 16)
             values, first = np.unique(self.space.fitness, return_index=True)
             if len(values) < 2:
@@ -140,7 +151,18 @@ class Bias(Result):
     @property
     def value(self) -> Any:
         """θ."""
-        return self._ask(lambda arithmetic: self._kept("bias", arithmetic, self.duels.mean))
+        return self._signed(lambda arithmetic: self._kept("bias", arithmetic, self.duels.mean))
+
+    def _signed(self, question: Question) -> Any:
+        """The sign of a bias decides whether the theorem applies, so none is rounded to 0."""
+
+        def checked(arithmetic: Arithmetic) -> Scalar:
+            answer = question(arithmetic)
+            if arithmetic is FLOATS and abs(answer) < sys.float_info.min:
+                raise Imprecise("the bias is 0, or below the range of floats")
+            return answer
+
+        return self._ask(checked, may_underflow=False)
 
     @property
     def pair(self) -> tuple[str, str]:
@@ -160,7 +182,7 @@ class Bias(Result):
     def slides_bound(self) -> Any:
         """What Lehre and Qin's slides give as a lower bound on θ, or None if they give none. See `remark`."""
         known = self.duels.known
-        return known and self._ask(functools.partial(value_of, known.slides, self.task.n))
+        return known and self._signed(functools.partial(value_of, known.slides, self.task.n))
 
     @property
     def remark(self) -> str:
@@ -171,7 +193,11 @@ class Bias(Result):
         return "level_bound(..., theta=) with a bias of your own"
 
     def __repr__(self) -> str:
-        return f"<fitness bias of {brief(self.task.whole_problem)}: {self.value}, by {self.method}>"
+        try:
+            value = self.value
+        except OverflowError:
+            value = self.digits(12).value
+        return f"<fitness bias of {brief(self.task.whole_problem)}: {value}, by {self.method}>"
 
 
 def _spelt(runs: Runs, n: Any) -> str:

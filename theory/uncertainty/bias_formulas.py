@@ -76,7 +76,7 @@ def known_bias(task: Task) -> Known | None:
     def closed(formula: sympy.Expr) -> Callable[[Arithmetic], Scalar]:
         return lambda arithmetic: value_of(formula, length, arithmetic)
 
-    if noise is None and isinstance(problem, DynamicBinVal):
+    if isinstance(problem, DynamicBinVal) and (noise is None or noise.at(length).is_zero):
         most = sympy.floor((n - 1) / 2)
         rest = (0, n - 2 * most - 1)
         pair: tuple[Runs, Runs] = ((1, most + 1), (0, most), rest), ((0, most + 1), (1, most), rest)

@@ -1,5 +1,6 @@
 """Check the conditions of the level-based theorem for a pair, and give its bound."""
 
+import contextlib
 import dataclasses
 import math
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
-from theory.arithmetic.floats import log_complement
+from theory.arithmetic.floats import TINY, log_complement
 from theory.descriptions import EA, Algorithm, BitFlip, Task, Tournament, parse, probabilities
 from theory.descriptions.base import brief
 from theory.errors import Imprecise, OutOfReach
@@ -79,12 +80,14 @@ def level_bound(
     """The level-based theorem for `Tournament` of size 2 with standard bit mutation, with all its constants.
 
     Given only a problem, it recommends the rate and the population that minimise the bound. By default each
-    fitness value is a level, and θ is `fitness_bias`. For levels of your own, give either of these:
+    fitness value is a level, and θ is `fitness_bias`. For levels of your own, give these:
 
     - `levels`: the least fitness of each level above the first. The last is the target.
     - `h`: the least chances h_0..h_(m-1) of mutating into a higher level, as a list, or as a formula in the level
       j, the length n and the rate p, with m = `levels` (default n). Give `theta` too if the levels are not ordered
       by fitness.
+
+    With both a list of `levels` and `h`, your h is checked against the true chances where these are in reach.
 
     >>> from theory import OneMax, Tournament
     >>> bound = level_bound(Tournament("0.25/n", 2175), OneMax(10))
@@ -102,14 +105,15 @@ def level_bound(
     if not isinstance(task.n, int):
         raise ValueError(f"a level bound needs one whole number for n, not {brief(task.n)}")
     rate = None if algorithm is None else _rate_of(task)
-    partition = levels_of(task, levels, h)
+    partition = levels_of(task, levels, h, needs_rate=rate is None)
     result = LevelBound(task.whole_problem, (), algorithm)
     if getattr(task.problem, "per", None) == "generation":
         text = "the tournaments of a generation share their weights; the theorem needs per='comparison'"
         return _with(result, Condition("independence", False, None, text))
     result = _with(result, Condition("independence", True, None, "each tournament is evaluated afresh"))
     bias = _BiasInUse(task, theta)
-    result = _with(result, bias.condition(is_checkable=h is None, is_tight=levels is None), theta=bias.value)
+    is_by_fitness = h is None or partition.thresholds is not None
+    result = _with(result, bias.condition(is_by_fitness, partition.thresholds), theta=bias.value)
     if result.conditions[-1].holds is False:
         return result
     if rate is None:
@@ -140,9 +144,16 @@ class _BiasInUse:
         self._given = None if given is None else as_formula(given, "theta").xreplace({n: sympy.Integer(task.n)})
         if self._given is not None and not (self._given.is_number and self._given.is_positive and 2 * self._given <= 1):
             raise ValueError(f"theta must lie in (0, 1/2], not {self._given}")
-        self.value: float = self._true.value if self._given is None else constant(self._given, FLOATS)
+        self.value: float = self._true_value() if self._given is None else constant(self._given, FLOATS)
         if 0 < self.value < 1e-100:
             raise OutOfReach("θ is below 1e-100, which puts the bound past the range of floats")
+
+    def _true_value(self) -> float:
+        """Below the range of floats, only the sign is kept."""
+        try:
+            return float(self._true.value)
+        except OverflowError:
+            return TINY if self._true.digits(3).value > 0 else -TINY
 
     def pressure(self, rate: sympy.Expr, length: int) -> float:
         """ρ. Near the largest rate it cancels, and needs more than floats."""
@@ -159,22 +170,26 @@ class _BiasInUse:
 
         return float(self._true._ask(question))
 
-    def condition(self, is_checkable: bool, is_tight: bool) -> Condition:
+    def condition(self, is_checkable: bool, thresholds: Array | None) -> Condition:
         theta = self.value
         if self._given is None:
             text = f"θ = {theta:.6g} is {'' if theta > 0 else 'not '}positive"
             holds = False if theta <= 0 else True if is_checkable else None
             return Condition("bias", holds, theta, text + ("" if is_checkable else ", for levels ordered by fitness"))
-        try:
-            true = self._true.value if is_checkable else None
-        except OutOfReach:
-            true = None
-        if true is not None and theta <= true * (1 + 1e-12):
-            return Condition("bias", True, max(true - theta, 0), f"θ = {theta:.6g} is at most the true {true:.6g}")
-        if true is not None and is_tight:
-            text = f"θ = {theta:.6g} exceeds the true {true:.6g} by {theta - true:.3g}"
-            return Condition("bias", False, true - theta, text)
+        with contextlib.suppress(OutOfReach):
+            if is_checkable:
+                return self._checked(thresholds)
         return Condition("bias", None, None, f"θ = {theta:.6g}, as given")
+
+    def _checked(self, thresholds: Array | None) -> Condition:
+        theta, true = self.value, self._true_value()
+        if theta > true * (1 + 1e-12) and thresholds is not None:
+            # The theorem compares only strings of different levels.
+            true = self._true._ask(lambda arithmetic: self._true.duels.least(arithmetic, thresholds))
+        if theta <= true * (1 + 1e-12):
+            return Condition("bias", True, max(true - theta, 0), f"θ = {theta:.6g} is at most the true {true:.6g}")
+        text = f"θ = {theta:.6g} exceeds the true {true:.6g} by {theta - true:.3g}"
+        return Condition("bias", False, true - theta, text)
 
 
 def _at_rate(result: LevelBound, length: int, bias: _BiasInUse, partition: Levels, rate: sympy.Expr) -> LevelBound:
@@ -193,10 +208,16 @@ def _at_rate(result: LevelBound, length: int, bias: _BiasInUse, partition: Level
     if h.max() > flips * (1 + 1e-12):
         text = f"h = {h.max():.6g} at level {h.argmax()} exceeds the chance of any flip, {flips:.6g}"
         return _with(result, Condition("upgrade", False, flips - h.max(), text), h=h)
+    true = partition.true_upgrades(rate) if partition.true_upgrades else h
+    if (is_over := h > true * (1 + 1e-11)).any():
+        j = is_over.argmax()
+        text = f"h = {h[j]:.6g} at level {j} exceeds the true {true[j]:.6g}"
+        return _with(result, Condition("upgrade", False, float(true[j] - h[j]), text), h=h)
     if not h.min() and (is_given or rate == 0):
         return _with(result, Condition("upgrade", False, 0.0, f"h is 0 at level {h.argmin()}"), h=h)
     text = f"the least h of {len(h)} is {h.min():.6g} ({partition.source})"
-    result = _with(result, Condition("upgrade", None if is_given else True, float(h.min()), text), h=h)
+    is_assumed = is_given and partition.true_upgrades is None
+    result = _with(result, Condition("upgrade", None if is_assumed else True, float(h.min()), text), h=h)
     constants = Constants.of(theta, rho, h)
     least = math.ceil(_in_range(constants.population()))
     algorithm = result.algorithm or Tournament(rate * length / n, least)
@@ -210,7 +231,7 @@ def _at_rate(result: LevelBound, length: int, bias: _BiasInUse, partition: Level
         gamma0=constants.gamma0,
         least_population=least,
         value_at_least_population=_in_range(constants.bound(least)),
-        value=_in_range(constants.bound(float(algorithm.population))) if spare >= 0 else None,
+        value=_in_range(constants.bound(FLOATS.number(algorithm.population))) if spare >= 0 else None,
     )
 
 

@@ -4,6 +4,7 @@ If x holds the shares, the winner of a tournament has the law s(x), and the next
 mutation matrix. A population of size λ stays within O(1/√λ) of this for any fixed number of generations.
 """
 
+import dataclasses
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from theory.solvers.uncertain.spaces import Space
 _TOLERANCE = 1e-10
 _LEAST_VOUCHED = 1e-100
 _MOST_WORK = 2e10
+_NUDGE = 1e-5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,8 +74,9 @@ def infinite_population(algorithm: Any, problem: Any, t: Any = math.inf, *, star
             f"all positions alike; try sim.run({task})"
         )
     times = [math.inf if time == math.inf else as_integer(time, "t", 0) for time in np.ravel(np.array(t, object))]
-    space = Space(task, by_ones=True)
-    space.check_size(4200)
+    is_quiet = task.noise is None or task.noise.at(task.n).is_zero
+    space = Space(dataclasses.replace(task, noise=None) if is_quiet else task, by_ones=True)
+    space.check_size(4200, "an infinite population")
     check_limit("shares that are returned", len(times) * len(space), 1e8)
     with np.errstate(all="ignore"):
         found = _iterate(space, set(times))
@@ -110,8 +113,21 @@ def _selection(space: Space) -> tuple[Callable[[Array], Array], int]:
     return lambda shares: 2 * shares * (shares @ wins), len(space) ** 2
 
 
-def _agree(first: Array, second: Array, least: float) -> bool:
-    return bool((abs(first - second) <= _TOLERANCE * np.maximum(first, least)).all())
+def _agree(first: Array, second: Array, least: float, tolerance: float = _TOLERANCE) -> bool:
+    return bool((abs(first - second) <= tolerance * np.maximum(first, least)).all())
+
+
+def _nudges(space: Space, start: Array, keeps_strings: bool) -> Array:
+    """Factors that move settled shares a little, but leave alone what the map conserves exactly."""
+    assert isinstance(space.task.algorithm, Tournament)
+    is_noisy, selects = space.task.noise is not None, space.task.algorithm.size > 1
+    if keeps_strings and not (is_noisy and selects):
+        return np.ones(len(space))
+    # The mean number of ones is a slow direction, and so is the share of any one peak.
+    pattern = np.linspace(0, 1, len(space)) + np.random.default_rng(0).random(len(space))
+    if np.array_equal(space.fitness, space.fitness[::-1]) and np.allclose(start, start[::-1]):
+        pattern = np.minimum(pattern, pattern[::-1])
+    return 1 + _NUDGE * pattern
 
 
 def _iterate(space: Space, times: set[Any]) -> dict[Any, Array]:
@@ -120,21 +136,31 @@ def _iterate(space: Space, times: set[Any]) -> dict[Any, Array]:
     most = int(_MOST_WORK / (work + len(space) ** 2 + 30_000))
     # Selection can grow a share from below the range of floats. Row 1 gets what underflow may have dropped.
     shares = np.tile(space.start(FLOATS), (2, 1))
-    seeds = np.array([[0], [underflow * len(space)]])
+    seeds = np.array([[0], [underflow * len(space)], [0]])
     possible = (shares[0] > 0) | (space.task.start is None)
-    is_sparse = isinstance(space.task.mutation, KBits | OneBit) or np.array_equal(mutants, np.eye(len(space)))
+    keeps_strings = np.array_equal(mutants, np.eye(len(space)))
+    is_sparse = isinstance(space.task.mutation, KBits | OneBit) or keeps_strings
+    nudges = _nudges(space, shares[0], keeps_strings)
     found: dict[Any, Array] = {}
-    earlier, next_look = np.full(shares.shape, -1.0), 16
+    earlier = previous = np.full(shares.shape, -1.0)
+    next_look = 16
     for time in range(most + 1):
-        following = select(shares + seeds * possible) @ mutants
+        following = select(shares + seeds[: len(shares)] * possible) @ mutants
         if not possible.all():
             possible = (possible @ mutants > 0) | (not is_sparse)
         following /= following.sum(axis=1, keepdims=True)
         is_settled = False
         if time == next_look:
-            is_settled = all(_agree(shares, x, 1e-290) for x in (earlier, following))
+            is_settled = all(_agree(shares[:2], x[:2], 1e-290) for x in (earlier, following))
             # A seed that is still growing will take over in the end.
             is_settled &= bool((shares[1] <= 1.1 * earlier[1] + 1e4 * seeds[1]).all())
+            # Shares that stand still may yet creep, too slowly to see. So a nudged copy, row 2, must come back.
+            if is_settled and len(shares) == 2:
+                following, is_settled = np.vstack([following, following[0] * nudges / (following[0] @ nudges)]), False
+            is_settled = is_settled and _agree(shares[0], shares[2], _LEAST_VOUCHED, _NUDGE / 1000)
+            alternates = _agree(previous[0], following[0], 1e-290) and abs(shares[0] - following[0]).max() > 1e-3
+            if alternates and max(times) > most:
+                raise OutOfReach(f"the shares alternate between two generations; take a t of at most {most}")
             earlier, next_look = shares, time + 16 + time // 4
         if time in times or is_settled:
             if not _agree(shares[0], shares[1], _LEAST_VOUCHED):
@@ -142,5 +168,5 @@ def _iterate(space: Space, times: set[Any]) -> dict[Any, Array]:
             found |= dict.fromkeys(times - found.keys() if is_settled else [time], shares[0])
         if len(found) == len(times):
             return found
-        shares = following
+        previous, shares = shares, following
     raise OutOfReach(f"the shares have not settled within {most} generations, the limit at this n; take a smaller t")

@@ -13,7 +13,7 @@ from theory.arithmetic import FLOATS, Array
 from theory.descriptions import BitFlip, DynamicProblem, LeadingOnes, OneMax, OnesProblem, Task
 from theory.descriptions.base import brief
 from theory.descriptions.problems import exact_array
-from theory.errors import check_limit
+from theory.errors import OutOfReach, check_limit
 from theory.formulas import as_formula, as_fraction, as_integer, evaluate
 from theory.solvers.uncertain.spaces import Space
 
@@ -24,24 +24,37 @@ class Levels(NamedTuple):
     upgrades: Callable[[sympy.Expr], Array]
     """h_0..h_(m-1) at a mutation rate, which is a number."""
     source: str
+    thresholds: Array | None = None
+    """The least fitness of each level above the first, if these were listed."""
+    true_upgrades: Callable[[sympy.Expr], Array] | None = None
+    """What a given h can be checked against."""
 
 
 def _is_listed(value: Any) -> bool:
     return isinstance(value, list | tuple | range) or np.ndim(value) == 1
 
 
-def levels_of(task: Task, levels: Any, h: Any) -> Levels:
-    if h is not None:
-        return Levels(_given(task, levels, h), "as given")
-    if levels is not None and not _is_listed(levels):
+def levels_of(task: Task, levels: Any, h: Any, needs_rate: bool) -> Levels:
+    """With `needs_rate`, the rate is still to be chosen."""
+    if h is None and levels is not None and not _is_listed(levels):
         raise ValueError(
             "a number of levels needs h too; without h, list the least fitness of each level above the first"
         )
     thresholds = None
-    if levels is not None:
+    if _is_listed(levels):
         thresholds = exact_array([as_fraction(level, "a level's least fitness") for level in levels])
         if not len(thresholds) or (np.diff(thresholds) <= 0).any():
             raise ValueError(f"levels must be a list of rising fitness values, not {brief(levels)}")
+    if h is None:
+        return _by_fitness(task, thresholds)._replace(thresholds=thresholds)
+    given = Levels(_given(task, levels, h, needs_rate), "as given", thresholds)
+    try:
+        return given if thresholds is None else given._replace(true_upgrades=_by_fitness(task, thresholds).upgrades)
+    except OutOfReach:
+        return given
+
+
+def _by_fitness(task: Task, thresholds: Array | None) -> Levels:
     if isinstance(task.problem, LeadingOnes):
         return Levels(_leading_ones(task, thresholds), "the missing leading ones flip, and none before them")
     if thresholds is None and isinstance(task.problem, OneMax | DynamicProblem):
@@ -80,7 +93,7 @@ def _computed(space: Space, level: Array, rate: sympy.Expr) -> Array:
     return least
 
 
-def _given(task: Task, levels: Any, h: Any) -> Callable[[sympy.Expr], Array]:
+def _given(task: Task, levels: Any, h: Any, needs_rate: bool) -> Callable[[sympy.Expr], Array]:
     formulas = [as_formula(entry, "h") for entry in (h if _is_listed(h) else [h])]
     for formula in formulas:
         if unknown := set(map(str, formula.free_symbols)) - {"j", "n", "p"}:
@@ -93,10 +106,15 @@ def _given(task: Task, levels: Any, h: Any) -> Callable[[sympy.Expr], Array]:
             f"h needs one entry for each of the {count or 'one or more'} levels below the target, not {len(formulas)}"
         )
     check_limit("levels", count, MOST_LEVELS)
+    if needs_rate and not any("p" in map(str, formula.free_symbols) for formula in formulas):
+        raise ValueError("to recommend a rate, h must be a formula in the rate p; otherwise give the Tournament too")
 
     def at(formula: sympy.Expr, rate: sympy.Expr, j: Array) -> Array:
         named = {"j": symbols.f, "p": rate, "n": symbols.n}
-        return evaluate(formula.xreplace({s: named[str(s)] for s in formula.free_symbols}), FLOATS, n=task.n, f=j)
+        try:
+            return evaluate(formula.xreplace({s: named[str(s)] for s in formula.free_symbols}), FLOATS, n=task.n, f=j)
+        except ValueError:
+            raise ValueError(f"h = {formula} must be a number at each level j from {j[0]} to {j[-1]}") from None
 
     def upgrades(rate: sympy.Expr) -> Array:
         parts = np.split(np.arange(count), len(formulas))

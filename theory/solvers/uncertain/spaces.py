@@ -36,9 +36,9 @@ class Space:
     def __len__(self) -> int:
         return int(self.task.n + 1 if self.by_ones else 2**self.task.n)
 
-    def check_size(self, most_points: float) -> None:
+    def check_size(self, most_points: float, use: str = "a chain that is not elitist") -> None:
         longest = most_points - 1 if self.by_ones else int(most_points).bit_length() - 1
-        check_limit(f"n for a chain over {self.name} that is not elitist", self.task.n, longest)
+        check_limit(f"n for {use}, over {self.name},", self.task.n, longest)
         self.task.check_lengths()
 
     @functools.cached_property
