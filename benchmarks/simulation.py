@@ -34,6 +34,8 @@ OTHERS = [
         "LeadingOnes(300)",
         sum(a**-0.5 for a in range(1, 151)) / sum(a**-1.5 for a in range(1, 151)),
     ),
+    ("EA(RandomRate({1/n: 1, 2/n: 1}))", "LeadingOnes(300)", 1.5),
+    ("EA(offspring=4)", "OneMax(1000)", 4),
     ("EA()", "Jump(40, 3)", 1),
     ("EA()", "Needle(16)", 1),
 ]

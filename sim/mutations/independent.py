@@ -12,7 +12,7 @@ from sim.native.streams import Stream, exponential, fill_exponential, uniform
 
 # Past these mean distances between flips, in bits and in offspring, one float no longer holds both
 # which offspring flips and where.
-_WIDEST_GAP = 2.0**30
+WIDEST_GAP = 2.0**30
 _LONGEST_WAIT = 2.0**10
 # No exponential is this large, so such a bit always flips.
 CERTAIN = 45.0
@@ -27,7 +27,7 @@ def _within(stream: Stream, length: float, scale: float) -> float:
 @jitted
 def first_flip(stream: Stream, n: int, scale: float) -> float:
     """The lowest flipped position at a uniform rate, given that there is one."""
-    if scale >= _WIDEST_GAP:
+    if scale >= WIDEST_GAP:
         return min(float(np.floor(_within(stream, n, scale))), n - 1.0)
     gap = np.floor(exponential(stream) * scale)
     return float(gap - n * np.floor(gap / n))
@@ -52,7 +52,7 @@ class UniformRate(NamedTuple):
 
     def draw(self, row: int, stream: Stream, block: Block, size: int) -> tuple[int, float]:
         n, scale = self.n, self.scale[row]
-        if scale >= _WIDEST_GAP:
+        if scale >= WIDEST_GAP:
             birth = wait(exponential(stream), scale / n)
             if birth == np.inf:
                 return 0, birth

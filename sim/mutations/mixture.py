@@ -6,17 +6,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.mutations.block import LATEST_BIRTH, Block, hazard, scale_of, wait
-from sim.mutations.independent import first_flip, flip_from
+from sim.mutations.block import LATEST_BIRTH, Block, hazard, scale_of
+from sim.mutations.independent import WIDEST_GAP, first_flip, flip_from
 from sim.mutations.lookup import locate, lookup_tables
 from sim.native.intrinsics import call
-from sim.native.jit import Floats, Indices
-from sim.native.streams import Stream, exponential, uniform, word
+from sim.native.jit import Floats, Indices, signed, unsigned
+from sim.native.streams import Stream, fill_exponential, uniform, word
 from theory.descriptions.base import brief
 from theory.errors import OutOfReach
 
 _ASK_PYTHON = -1.0
-_BATCH = 16
+_BATCH = 32
+# Where parts of a batch begin. The first flips come before these.
+_FOURTH, _WAIT, _SCALE = 3 * _BATCH, 4 * _BATCH, 5 * _BATCH
 
 
 class RandomScale(NamedTuple):
@@ -34,17 +36,32 @@ class RandomScale(NamedTuple):
         if scale == np.inf:
             return 0, np.inf
         count, birth, ahead = 0, 0.0, block.spare_floats
-        for _ in range(size // _BATCH):
-            # Drawn ahead of the unpredictable loop over flips, these overlap in the processor.
+        per_bit = 1 / n
+        for _ in range(-(-size // _BATCH)):
+            # The first four flips of each offspring are drawn in vectors, needed or not: most have fewer, and a
+            # loop over so few ends unpredictably.
+            fill_exponential(stream, ahead, signed(_SCALE), 1.0)
             for k in range(_BATCH):
                 rate_scale = self.rate_scales[locate(shares, guide, uniform(stream))]
                 if rate_scale == _ASK_PYTHON:
                     rate_scale = call(self.from_tail, word(stream))
-                ahead[2 * k] = rate_scale
-                ahead[2 * k + 1] = first_flip(stream, n, rate_scale) if rate_scale < np.inf else n
+                ahead[_SCALE + k] = rate_scale
+                if rate_scale < WIDEST_GAP:
+                    gap = np.floor(ahead[k] * rate_scale)
+                    ahead[k] = gap - n * np.floor((gap + 0.5) * per_bit)
+                else:
+                    ahead[k] = first_flip(stream, n, rate_scale) if rate_scale < np.inf else n
             for k in range(_BATCH):
-                birth += wait(exponential(stream), scale)
-                count = flip_from(stream, block, count, birth, ahead[2 * k + 1], n, ahead[2 * k])
+                for later in range(_BATCH, _WAIT, _BATCH):
+                    gap = np.floor(ahead[later + k] * ahead[_SCALE + k]) + 1
+                    ahead[later + k] = min(float(n), ahead[later - _BATCH + k] + gap)
+                ahead[_WAIT + k] = np.floor(ahead[_WAIT + k] * scale) + 1
+            for k in range(_BATCH):
+                birth += ahead[_WAIT + k]
+                for flip in range(0, _FOURTH, _BATCH):
+                    block.position[unsigned(count)], block.birth[unsigned(count)] = int(ahead[flip + k]), birth
+                    count += ahead[flip + k] < n
+                count = flip_from(stream, block, count, birth, ahead[_FOURTH + k], n, ahead[_SCALE + k])
                 if count >= size or birth >= LATEST_BIRTH:
                     return count, birth
         return count, birth
