@@ -11,7 +11,17 @@ from sim.mutations.models import Move, MutationModel
 from sim.native.jit import Bits
 from sim.problems.function import all_offspring
 from sim.problems.ones import ones_model
-from theory.descriptions import EA, Function, LeadingOnes, Linear, OnesProblem, Task, Unitation
+from theory.descriptions import (
+    EA,
+    BitwiseNoise,
+    DynamicProblem,
+    Function,
+    LeadingOnes,
+    Linear,
+    OnesProblem,
+    Task,
+    Unitation,
+)
 
 _MOST_BYTES = 2**28
 _BYTES_PER_ENTRY = 200
@@ -21,12 +31,16 @@ _LONGEST_SEARCHED = 10
 class Reach:
     """Searches the strings that mutation leads to.
 
-    Any of them may survive, except that an elitist without noise never takes one below its worst member.
+    Any of them may survive, except that an elitist whose readings are certain never takes one that reads below
+    its worst member. Bit-wise noise of strength 1 is certain too: it shows the opposite string.
     """
 
     def __init__(self, task: Task, mutation: MutationModel | None, is_certain: bool) -> None:
         self._problem, self._goal, self._n = task.problem, task.goal, task.n
-        self._mutation, self._is_elitist = mutation, is_certain and isinstance(task.algorithm, EA)
+        shows_opposite = isinstance(task.noise, BitwiseNoise) and task.noise.at(task.n) == 1
+        self._shows_opposite = shows_opposite and not isinstance(task.problem, DynamicProblem)
+        self._mutation = mutation
+        self._is_elitist = (is_certain or self._shows_opposite) and isinstance(task.algorithm, EA)
         variables = task.mutation.variables if mutation else ()
         self._varies, self._by_position = "f" in variables, "i" in variables
         self._moves_at = functools.lru_cache(maxsize=16)(self._moves)
@@ -40,6 +54,9 @@ class Reach:
         if self._by_ones is not None:
             return self._by_ones[[bits.sum()]].tolist()[0]
         return self._problem.fitness(bits[None].astype(np.int64)).tolist()[0]
+
+    def _reading(self, bits: Bits, fitness: Any) -> Any:
+        return self._fitness(1 - bits) if self._shows_opposite else fitness
 
     def _moves(self, fitness: Any) -> list[Move]:
         if self._mutation is None:
@@ -83,7 +100,7 @@ class Reach:
         for member in members() if self._is_elitist else ():
             if time.thread_time() > deadline or stopped():
                 return False
-            floor = min(floor, self._fitness(member))
+            floor = min(floor, self._reading(member, self._fitness(member)))
         seen: set[tuple[Any, bytes]] = set()
         pending: list[Iterator[Bits]] = [members()]
         while pending:
@@ -95,7 +112,7 @@ class Reach:
                 seen.add(key)
                 if (fitness := self._fitness(bits)) >= self._goal:
                     return False
-                if fitness >= floor and not self._is_capped(bits):
+                if self._reading(bits, fitness) >= floor and not self._is_capped(bits):
                     try:
                         moves = self._moves_at(fitness if self._varies else None)
                     except ValueError:  # the rate is invalid here, which is for a run to report if it gets here

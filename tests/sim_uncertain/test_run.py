@@ -165,3 +165,10 @@ def test_ctrl_c_stops_the_work_inside_one_huge_generation(task):
     while set(threading.enumerate()) - before and time.process_time() - began < 1:
         time.sleep(0.01)
     assert not set(threading.enumerate()) - before
+
+
+def test_noise_that_shows_the_opposite_string_can_trap():
+    """RLS then minimises. From one zero it finishes at once with chance 1/3, and otherwise never."""
+    runs = sim.run("RLS()", "Noisy(OneMax(3), BitwiseNoise(1))", runs=300, seed=1, start="110")
+    assert abs(runs.finished.mean() - 1 / 3) < 0.1
+    assert runs.mean() == math.inf
