@@ -43,7 +43,7 @@ def _call(context: Any, address: Any, argument: Any) -> Any:
 def _pack_eight(context: Any, source: Any, first: Any, marks: Any, target: Any, into: Any) -> Any:
     """Of eight floats from `source[first]` on, copy those that the lowest byte marks. Returns their number.
 
-    All eight places from `target[into]` on are overwritten.
+    Up to eight places from `target[into]` on are overwritten.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -51,6 +51,13 @@ def _pack_eight(context: Any, source: Any, first: Any, marks: Any, target: Any, 
             builder.gep(context.make_array(signature.args[k])(context, builder, arguments[k]).data, [arguments[k + 1]])
             for k in (0, 3)
         )
+        if "+avx512f" not in context.codegen().magic_tuple()[2]:
+            # Without the instruction, this is several times faster than what LLVM puts in its place.
+            count = ir.Constant(ir.IntType(64), 0)
+            for k in map(count.type, range(8)):
+                builder.store(builder.load(builder.gep(source, [k])), builder.gep(target, [count]))
+                count = builder.add(count, builder.and_(builder.lshr(arguments[2], k), count.type(1)))
+            return count
         floats, flags = ir.VectorType(ir.DoubleType(), 8), ir.VectorType(ir.IntType(1), 8)
         byte, kind = builder.trunc(arguments[2], ir.IntType(8)), ir.FunctionType(floats, [floats, flags, floats])
         # Compressing straight into memory is ten times slower on some processors.
