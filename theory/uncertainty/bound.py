@@ -80,14 +80,12 @@ def level_bound(
     """The level-based theorem for `Tournament` of size 2 with standard bit mutation, with all its constants.
 
     Given only a problem, it recommends the rate and the population that minimise the bound. By default each
-    fitness value is a level, and θ is `fitness_bias`. For levels of your own, give these:
+    fitness value is a level, and θ is `fitness_bias`. For levels of your own, give either of these:
 
     - `levels`: the least fitness of each level above the first. The last is the target.
     - `h`: the least chances h_0..h_(m-1) of mutating into a higher level, as a list, or as a formula in the level
       j, the length n and the rate p, with m = `levels` (default n). Give `theta` too if the levels are not ordered
       by fitness.
-
-    With both a list of `levels` and `h`, your h is checked against the true chances where these are in reach.
 
     >>> from theory import OneMax, Tournament
     >>> bound = level_bound(Tournament("0.25/n", 2175), OneMax(10))
