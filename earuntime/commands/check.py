@@ -79,7 +79,7 @@ def check(
     if engine == "step" and work * count > MOST_EVALUATIONS:
         raise theory.OutOfReach(
             f"the exact mean is {output.as_text(mean)} {unit}, so {count} runs would take days; "
-            "use fewer --runs, a lower --budget or a smaller problem"
+            "use --engine leap, fewer --runs, a lower --budget or a smaller problem"
         )
     simulated = sim.run(
         algorithm, problem, runs=count, seed=seed, budget=limit, engine=engine, threads=threads, **clock

@@ -1,4 +1,4 @@
-"""Tests of simulated times against theory. No other part of `sim` sees an exact result."""
+"""Tests of simulated times against theory. The exact result is handed in: no solver is imported."""
 
 from sim.comparison.verdict import Comparison, compare
 

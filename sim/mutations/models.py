@@ -54,7 +54,11 @@ def rates_at(rate: Any, task: Task, f: Any) -> tuple[Floats, Floats]:
     """p and 1 - p, with a row for each fitness, and a column for each bit if the bits differ."""
     i = task.positions[None] if "i" in variables(rate) else None
     p, q = probabilities(rate, FLOATS, n=task.n, i=i, f=None if f is None else f[:, None])
-    return np.atleast_2d(p), np.atleast_2d(q)
+    p, q = np.atleast_2d(p), np.atleast_2d(q)
+    top = p.max(axis=1)
+    if getattr(task.mutation, "zero", None) == "resample" and (top[top > 0] < 1e-280).any():
+        raise OutOfReach("to resample, a simulation needs a rate of at least 1e-280 at some position")
+    return p, q
 
 
 def checked_one_bit_rates(mutation: OneBit, task: Task, f: Any) -> Floats:
@@ -78,9 +82,6 @@ def _bit_flip(mutation: BitFlip, task: Task) -> MutationModel:
 
     def tabulate(f: Any) -> Tables:
         hazards = hazard(*rates_at(mutation.rate, task, f))
-        top = hazards.max(axis=1)
-        if mutation.zero == "resample" and ((top > 0) & (top < 1e-280)).any():
-            raise OutOfReach("to resample, a simulation needs a rate of at least 1e-280 at some position")
         return position_tables(hazards) if by_position else (scale_of(hazards[:, 0]),)
 
     def sampler(tables: Tables, _: Callbacks) -> Any:

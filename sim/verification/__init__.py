@@ -1,4 +1,4 @@
-"""Check published theorems and your own claims. This is the one part of `sim` that calls the solvers."""
+"""Check published theorems and your own claims."""
 
 from sim.verification.report import Report
 from sim.verification.results import Verdict

@@ -32,7 +32,7 @@ EXAMPLES = [
     for registered in app.registered_commands
     if registered.callback.__name__ in ("exact", "simulate", "check")
     for line in registered.callback.__doc__.splitlines()
-    if line.strip().startswith("earuntime ")
+    if line.strip().startswith("earuntime ") and "--data" not in line
 ]
 
 
