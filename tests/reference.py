@@ -11,9 +11,7 @@ RUNTIMES, OPTIMA, TOTALS, BIASES = (_ROWS[group] for group in ("runtimes", "opti
 
 
 def name(row):
-    return " ".join(
-        str(row[key]) for key in ("algorithm", "problem", "sequence", "start", "target") if key in row
-    )
+    return " ".join(str(row[key]) for key in ("algorithm", "problem", "sequence", "start", "target") if key in row)
 
 
 def select(rows, having="", without="$^"):

@@ -137,4 +137,5 @@ def test_results_pickle():
     result = runtime(EA(), OneMax(20))
     tail, digits = result.sf(100), result.digits(30).mean()
     assert pickle.loads(pickle.dumps(result)).sf(100) == tail
+    assert pickle.loads(pickle.dumps(theory.fitness_bias("DynamicBinVal(5)"))).value == 0.1
     assert str(pickle.loads(pickle.dumps(digits))) == str(digits)
