@@ -234,7 +234,7 @@ def _from_scipy(given: Any) -> Scipy | dict[Any, float]:
     if np.isnan(low):
         raise ValueError(f"the parameters of {family.name} are outside the range that scipy allows")
     if hasattr(family, "xk"):
-        return dict(zip((family.xk + low - family.xk.min()).tolist(), family.pk.tolist(), strict=True))
+        return dict(zip((family.xk + low - family.xk.min()).tolist(), family.pk.tolist(), strict=True))  # type: ignore[attr-defined]
     if low < 1:
         remedy = f"shift it by adding {1 - low} to loc" if np.isfinite(low) else "no shift can cure that"
         raise ValueError(f"a length is at least 1, but this {family.name} starts at {low}; {remedy}")

@@ -38,7 +38,7 @@ def quantiles(
     below, above = reached & (lower <= 0.5), reached & (lower > 0.5)
     bounds[below] = _first_at_least(law, "cdf", (lower + margins)[below])
     bounds[above] = _first_at_least(law, "sf", (margins - upper)[above])
-    for k in np.flatnonzero(smaller > 0):
+    for k in np.flatnonzero(smaller > 0).tolist():
         least, most, rounded = bounds[:, k]
         if least == most or most - least <= max(1, 1e-10 * least):
             result[k] = rounded if rounded == least - 1 and upper[k] > 1e-13 else least
