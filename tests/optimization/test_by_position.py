@@ -178,7 +178,9 @@ def test_a_portfolio_against_every_table(lengths):
 
 
 @pytest.mark.parametrize(
-    ("kind", "lengths"), [(EA, 4), (EA, Lengths({1: 1, 2: 1, 4: 1})), (RLS, TruncatedGeometric(4, 0.3))], ids=str
+    ("kind", "lengths"),
+    [(EA, 4), (EA, Lengths({1: 1, 2: 1, 4: 1})), (RLS, TruncatedGeometric(4, 0.3))],
+    ids=lambda x: getattr(x, "__name__", str(x)),
 )
 def test_the_open_case_is_a_local_optimum_and_says_so(kind, lengths):
     best = optimize(kind(Free(i)), problem := OneMax(lengths))
