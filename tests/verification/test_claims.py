@@ -94,6 +94,18 @@ def test_symbolic_claims():
     assert verdict("RLS()", "LeadingOnes(4)", "mean == 8") is Verdict.CONFIRMED
 
 
+def test_a_sum_that_is_empty_for_some_n_is_not_taken_as_negative():
+    assert verdict("RLS()", "LeadingOnes(n)", "mean == n/2 + Sum(n/2, (k, 2, n))") is Verdict.PROVED
+    assert verdict("RLS()", "LeadingOnes(n)", "mean == 2*n + Sum(n/2, (k, 5, n))") is Verdict.REFUTED
+    assert verdict("RLS()", "LeadingOnes(n)", "mean == 10*n - Sum(n/2, (k, n, 19))") is Verdict.UNDECIDED
+
+
+@pytest.mark.parametrize("claim", ["mean < inf", "mean == inf", "inf > mean"])
+def test_runs_do_not_show_that_a_mean_is_finite(claim):
+    # The mean is infinite, since the all-zeros start is never left.
+    assert verdict("EA(min(f, 1)/(n + i))", "OneMax(30)", claim) is Verdict.UNDECIDED
+
+
 def test_parameters_anywhere():
     evaluations = {"unit": "evaluations", "start": "zeros", "target": "k"}
     claim = "mean == 1 + n*(harmonic(n) - harmonic(n - k))"

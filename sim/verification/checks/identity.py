@@ -14,6 +14,18 @@ from theory import Runtime
 from theory.symbols import n
 
 
+def _may_run_backward(formula: sympy.Expr) -> bool:
+    """A sum whose limits are the wrong way round is empty in a claim, but sympy takes it as a negative sum."""
+    for total in formula.atoms(sympy.Sum):
+        _, first, last = total.limits[0]
+        terms = last - first + 1
+        if not terms.xreplace(
+            {name: sympy.Dummy(integer=True, positive=True) for name in terms.free_symbols}
+        ).is_nonnegative:
+            return True
+    return False
+
+
 @dataclass(frozen=True)
 class Identity(Check):
     """With `over`, some parameters take values and the others stay free, which is no longer a proof."""
@@ -24,7 +36,7 @@ class Identity(Check):
         for point in grid:
             for left, right in self._sides(point):
                 free |= {symbol.name for symbol in left.free_symbols | right.free_symbols}
-                if left != right and not is_zero(left - right):
+                if left != right and (_may_run_backward(left - right) or not is_zero(left - right)):
                     where = f"At {point_text(point)} the" if point else "The"
                     evidence = (
                         f"{where} left side is {left} and the right side is {right}, which sympy does not equate."

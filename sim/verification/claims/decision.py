@@ -147,6 +147,12 @@ def computed(relation: Relation, at: Quantities, is_identity: Callable[[Relation
     return replace(decision, hint="the sides are too close for the precision that is within reach")
 
 
+def _asks_if_finite(relation: Relation) -> bool:
+    """As in `mean < inf` and `mean == inf`. A trap that one run in 2**n falls into would decide these."""
+    signs = ("<", "==", ">=") if relation.right is sympy.oo else (">", "==", "<=") if relation.left is sympy.oo else ()
+    return relation.sign in signs and any(side.has(sympy.Symbol("mean")) for side in (relation.left, relation.right))
+
+
 def simulated(
     relations: tuple[Relation, ...], at: Quantities, settings: Settings, runs: int | None, budget: int | None
 ) -> list[Decision]:
@@ -189,7 +195,9 @@ def simulated(
     }
     finished = []
     for decision in decisions:
-        if decision.status == "undecided":
+        if not sample.endless and _asks_if_finite(decision.relation):
+            decision = replace(decision, status="undecided", hint="no number of runs shows that a mean is finite")
+        elif decision.status == "undecided":
             is_close = decision.relation.sign == "==" and decision.uncertainty <= _CLOSE
             decision = replace(decision, status="close") if is_close else replace(decision, hint=hint)
         if not sample.cut_off:
