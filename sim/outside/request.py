@@ -9,7 +9,7 @@ from theory.descriptions import Task
 _LABELS = {
     **dict.fromkeys(("algorithm", "algo", "alg", "algorithm_name", "optimizer", "solver", "method"), "algorithm"),
     **dict.fromkeys(("problem", "function", "function_name", "benchmark", "objective"), "problem"),
-    **dict.fromkeys(("n", "dimension", "dim", "size", "problem_size", "n_bits"), "n"),
+    **dict.fromkeys(("n", "dimension", "dim", "size", "problem_size", "n_bits", "length"), "n"),
 }
 SETTINGS = {
     *_LABELS.values(),

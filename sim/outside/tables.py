@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,9 +23,15 @@ _SCALED = re.compile(
     r"(?![a-z])|[(\[](k|x ?10.*|10+|/.*)[)\]]|/ ?n|%",
     re.IGNORECASE,
 )
-_SUCCESS = re.compile(r"(is_)?(finished|success(ful)?|solved|found|optimum_(found|reached)|found_optimum|hit|status)")
+_SUCCESS = re.compile(
+    r"(is_|has_)?(finished|success(ful)?|succeeded|solved|converged|completed?|done|status"
+    r"|((opt|optimum|target|goal|solution)_)?(found|reached|hit)(_(opt|optimum|target|goal|solution))?)"
+)
 _FAILURE = re.compile(r"(is_)?(censored|cut_?off|timed?_?out|failed|truncated)")
-_FITNESS = re.compile(r"((best|final)_)?(fitness|f|y)|best|raw_y")
+_FITNESS = re.compile(
+    r"((best|final|max)_)?(fitness|f|y)|(best|final)_(fit|value|score)|best(_so_far)?|(f|fitness)_?(best|final)|raw_y"
+)
+_FREQUENCY = re.compile(r"counts?|freq|frequency|occurrences")
 _RUN = re.compile(r"(run|trial|rep|repetition|seed|instance)(_?(id|no|number))?")
 _YES = ("1", "1.0", "1,0", "true", "yes", "y", "t", "wahr", "vrai")
 _NO = ("0", "0.0", "0,0", "false", "no", "n", "f", "falsch", "faux")
@@ -33,6 +40,7 @@ _UNFINISHED = re.compile(r"[<>≥].*|timed? ?out|dnf|fail(ed|ure)?|\+?inf(inity)
 _GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _SPOILT_TIME = re.compile(r"[^\d=#]{1,7}\d+|\d+ \w+")
 _MOST_TITLE_LINES = 50
+_FEWEST_STEPS, _FAR_FROM_ZERO = 10, 5
 
 
 def _is_time(heading: str) -> bool:
@@ -133,9 +141,13 @@ def _flags(rows: list[Row], column: int, heading: str) -> list[bool]:
 
 
 def _finished(header: list[str], rows: list[Row], goal: float | None) -> list[bool]:
-    for k, heading in enumerate(header):
-        if _SUCCESS.fullmatch(name := name_of(heading)) or _FAILURE.fullmatch(name):
-            return [flag != bool(_FAILURE.fullmatch(name)) for flag in _flags(rows, k, heading)]
+    flags = [
+        [flag != bool(_FAILURE.fullmatch(name)) for flag in _flags(rows, k, heading)]
+        for k, heading in enumerate(header)
+        if _SUCCESS.fullmatch(name := name_of(heading)) or _FAILURE.fullmatch(name)
+    ]
+    if flags:
+        return list(map(all, zip(*flags, strict=True)))
     for k, heading in enumerate(header):
         if _FITNESS.fullmatch(name_of(heading)) and len(set(values := numbers(rows, k))) > 1:
             if goal is None or max(values) < goal:
@@ -172,6 +184,8 @@ def _check_one_row_a_run(header: list[str], rows: list[Row]) -> None:
         if summary := next((cell for cell in cells[:2] if _SUMMARY.fullmatch(cell)), None):
             raise ValueError(f"{place} holds a {summary!r} and not a run; remove it")
     keys = [k for k, heading in enumerate(header) if _RUN.fullmatch(name_of(heading))]
+    if not keys and (tally := next((name for name in header if _FREQUENCY.fullmatch(name_of(name))), None)):
+        raise ValueError(f"the column {tally!r} suggests a histogram; give one row for each run, without that column")
     if not any(re.match("run|trial|rep", name_of(header[k])) for k in keys):
         return
     seen: dict[tuple[str, ...], str] = {}
@@ -185,12 +199,22 @@ def _check_one_row_a_run(header: list[str], rows: list[Row]) -> None:
             )
 
 
+def _check_are_runtimes(times: Any, is_first_line: bool) -> None:
+    if len(times) >= _FEWEST_STEPS and times[0] <= 1 and (np.diff(times) == 1).all():
+        raise ValueError("the times count up one by one, as in the log of a single run; give one row for each run")
+    if is_first_line and len(times) > 1 and times[0] == 0 and times[1:].min() >= _FAR_FROM_ZERO:
+        raise ValueError(
+            "the 0 in its first line may be the header that pandas writes; remove it, or put a header above it"
+        )
+
+
 def read_table(path: Path, request: Request) -> Runs:
     text = path.read_text(encoding="utf-8-sig", errors="replace").replace("\xa0", " ")
     if "\0" in text:
         raise ValueError("it is not text in UTF-8; save it as CSV (UTF-8)")
     if request.column is None and not request.where and re.fullmatch(r"(?:[0-9]{1,15}(?:\n++|\Z))++", text):
         times = np.array(text.split(), float)
+        _check_are_runtimes(times, is_first_line=True)
         return Runs(times, np.ones(len(times), bool), unit=request.unit or "iterations")
     header, rows = _header_and_rows(text, request.column)
     column = _time_column(header, request)
@@ -200,4 +224,5 @@ def read_table(path: Path, request: Request) -> Runs:
     beside = [heading * (k != column) for k, heading in enumerate(header)]
     _check_one_row_a_run(beside, rows)
     times, finished = np.array(_times(rows, column, request.budget), float), _finished(beside, rows, request.goal)
+    _check_are_runtimes(times, is_first_line=header == [""] and rows[0].place == "line 1")
     return Runs(times, np.array(finished), unit=_unit(header[column]) or request.unit or "iterations")

@@ -61,6 +61,11 @@ def test_files_as_people_save_them(read, text, unit):
         ("run,evals,best_y\n1,791,20\n2,999,19\n", "did not finish"),
         ("run,evals,solved\n1,791,maybe\n", "neither true nor false"),
         (MIXED, "different algorithm"),
+        ("length,evals\n10,95\n20,791\n", "different n"),
+        ("evals,frequency\n10,5\n11,70\n", "histogram"),
+        ("gen\tnevals\tmax\n" + "".join(f"{k}\t1\t9\n" for k in range(30)), "log of a single run"),
+        ("0\n791\n95\n", "pandas"),
+        ("0\r\n791.0\r\n95.0\r\n", "pandas"),
         ("791\n95\n".encode("utf-16"), "UTF-8"),
         ("", "no line starts with a number"),
     ],
@@ -68,6 +73,11 @@ def test_files_as_people_save_them(read, text, unit):
 def test_what_could_be_misread_is_refused(read, text, message):
     with pytest.raises(ValueError, match=message):
         read(text)
+
+
+def test_a_first_time_of_zero(read):
+    assert read("0\n2\n7\n").times.tolist() == [0, 2, 7]
+    assert read("runtime\n0\n791\n").times.tolist() == [0, 791]
 
 
 def test_picking_runs_and_columns(read):
@@ -86,6 +96,10 @@ def test_picking_runs_and_columns(read):
     [
         ("evals,success\n95,TRUE\n1000,False\n", {}),
         ("evals,censored\n95,0\n1000,1\n", {}),
+        ("evals,converged\n95,1\n1000,0\n", {}),
+        ("evals,Target reached\n95,yes\n1000,no\n", {}),
+        ("evals,finished,success\n95,1,1\n1000,1,0\n", {}),
+        ("evals,best_so_far\n95,20\n1000,19\n", {"problem": "OneMax(20)"}),
         ("evals,best_y\n95,20\n1000,19\n", {"problem": "OneMax(20)"}),
         ("95\n1000\n", {"budget": 1000}),
         ("95\ninf\n", {"budget": 1000}),
