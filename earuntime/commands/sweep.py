@@ -80,6 +80,9 @@ def sweep(
         except KeyboardInterrupt:
             print("interrupted; the same command goes on from here", file=sys.stderr)
             raise Exit(_INTERRUPTED) from None
+    # The TOML file may name the store, which exists only now.
+    if clash := next((path for path in (out, plot) if path is not None and is_store(path)), None):
+        raise ValueError(f"{clash} holds the results of a sweep; choose another name for --out or --plot")
     if ioh is not None:
         export.to_iohprofiler(table, ioh)
         table = table.drop(columns="samples")

@@ -186,6 +186,13 @@ def test_out_replaces_only_its_own_tables(tmp_path, name):
     assert (tmp_path / name).read_text() == "my thesis"
 
 
+@pytest.mark.parametrize(("option", "name"), [("--out", "a.csv"), ("--plot", "a.png")])
+def test_no_output_replaces_the_store(tmp_path, option, name):
+    (tmp_path / "g.toml").write_text(f'algorithms = "RLS()"\nproblems = "OneMax(3)"\nstore = "{name}"')
+    assert command(["sweep", str(tmp_path / "g.toml"), option, str(tmp_path / name)]) == 2
+    assert len(sim.read_sweep(tmp_path / name)) == 1
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
