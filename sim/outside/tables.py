@@ -94,6 +94,10 @@ def _below_header(text: str, column: str | int | None) -> tuple[list[str], list[
 def _header_and_rows(text: str, column: str | int | None) -> tuple[list[str], list[Row]]:
     if found := _below_header(text, column):
         return found
+    # `split` would take the runs that were cut off before the first time as a title.
+    lines = [Row(f"line {k}", [line.strip()]) for k, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if lines and all(re.fullmatch(r"\d+(\.0)?|inf", row.cells[0], re.IGNORECASE) for row in lines):
+        return [""], lines
     header, rows = split(text)
     for line in text.splitlines()[: int(rows[0].place.removeprefix("line ")) - 1]:
         if (cell := line.strip(' \t;,"')) and _UNFINISHED.fullmatch(cell):

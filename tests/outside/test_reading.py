@@ -80,6 +80,12 @@ def test_a_first_time_of_zero(read):
     assert read("runtime\n0\n791\n").times.tolist() == [0, 791]
 
 
+def test_runs_that_were_cut_off_may_come_first(read):
+    assert read("inf\nInf\n95\n", budget=1000).times.tolist() == [1000, 1000, 95]
+    with pytest.raises(ValueError, match="give the budget"):
+        read("inf\n95\n")
+
+
 def test_picking_runs_and_columns(read):
     assert read(MIXED, "OneMax(10)", where={"Algorithm": "ea"}).times.tolist() == [50, 60]
     assert read("a;b\n3;4\n5;6\n", column="B").times.tolist() == [4, 6]
