@@ -1,5 +1,6 @@
 """The list of commands, and how failures become one line and an exit status."""
 
+import gc
 import sys
 from typing import NoReturn
 
@@ -46,4 +47,7 @@ def run(arguments: list[str]) -> int:
 def main() -> NoReturn:
     # Results hold Greek letters, which not every terminal or pipe can take.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    # Collecting sympy's objects at exit would take a tenth of a second.
+    gc.freeze()
+    sys.exit(status)

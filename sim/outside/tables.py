@@ -39,6 +39,7 @@ _SUMMARY = re.compile(r"(grand |sub)?(total|sum|mean|average|avg|median|std|min|
 _UNFINISHED = re.compile(r"[<>≥].*|timed? ?out|dnf|fail(ed|ure)?|\+?inf(inity)?|∞|nan|n/?a|none|-1?|", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _SPOILT_TIME = re.compile(r"[^\d=#]{1,7}\d+|\d+ \w+")
+_BLOCK_HEADING = re.compile(r"^ *\d+ *\n\s*(#.*)\n\s*\d+ *$", re.MULTILINE)
 _MOST_TITLE_LINES = 50
 _FEWEST_STEPS, _FAR_FROM_ZERO = 10, 5
 
@@ -153,7 +154,14 @@ def _finished(header: list[str], rows: list[Row], goal: float | None) -> list[bo
     if flags:
         return list(map(all, zip(*flags, strict=True)))
     for k, heading in enumerate(header):
-        if _FITNESS.fullmatch(name_of(heading)) and len(set(values := numbers(rows, k))) > 1:
+        if not _FITNESS.fullmatch(name_of(heading)):
+            continue
+        # A constant 0 or 1 may be a distance or a share of the optimum.
+        if len(set(values := numbers(rows, k))) == 1 and goal is not None and 1 < values[0] < goal:
+            raise ValueError(
+                f"{heading} is {float(values[0]):g} in every run, below the target {float(goal):g}; give that target"
+            )
+        if len(set(values)) > 1:
             if goal is None or max(values) < goal:
                 raise ValueError(
                     f"{heading} differs among the runs, so some did not finish; "
@@ -220,6 +228,10 @@ def read_table(path: Path, request: Request) -> Runs:
         times = np.array(text.split(), float)
         _check_are_runtimes(times, is_first_line=True)
         return Runs(times, np.ones(len(times), bool), unit=request.unit or "iterations")
+    if heading := _BLOCK_HEADING.search(text):
+        raise ValueError(
+            f"{heading[1].strip()!r} stands between times, and may head another experiment; split the file"
+        )
     header, rows = _header_and_rows(text, request.column)
     column = _time_column(header, request)
     others = {name_of(heading): k for k, heading in enumerate(header) if k != column and heading}

@@ -53,7 +53,7 @@ def opened(path: Path | None, create: bool) -> Iterator["Store"]:
             raise ValueError(f"{path} is not the file of a sweep, and was left as it is; choose another name")
     try:
         address = ":memory:" if path is None else path.absolute()
-        with contextlib.closing(sqlite3.connect(address, _LOCK_SECONDS, isolation_level=None)) as connection:
+        with contextlib.closing(sqlite3.connect(address, timeout=_LOCK_SECONDS, isolation_level=None)) as connection:
             yield Store(connection, path, create)
     except sqlite3.OperationalError as error:
         raise OSError(

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 
 class Verdict(StrEnum):
+    """Proved symbolically, confirmed, consistent, fails as printed, no finite test, refuted or undecided."""
+
     PROVED = "proved symbolically"
     CONFIRMED = "confirmed"
     CONSISTENT = "consistent"

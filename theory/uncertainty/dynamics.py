@@ -30,6 +30,8 @@ _NUDGE = 1e-5
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PopulationDynamics:
+    """`shares` holds the share of strings with 0..n ones at the generations `t`, in an infinite population."""
+
     task: Task
     t: Any
     shares: Array

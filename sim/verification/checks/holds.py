@@ -94,7 +94,11 @@ class Holds(Check):
             tell("last_counterexample", "Last", failed[-1])
         if open_:
             tell("first_undecided", f"Undecided at {len(open_)} {of_all}. First", open_[0])
-        if close:
+        if close and all(each.runs and each.relation.sign != "==" for each in close):
+            tell(
+                "tightest", f"The runs fit at {len(close)} {of_all}. Tightest", min(close, key=lambda each: each.slack)
+            )
+        elif close:
             loosest = max(close, key=lambda each: each.uncertainty)
             opening = f"Exact arithmetic is out of reach at {len(close)} {of_all}. The sides differ there by at most "
             tell("loosest", f"{opening}{shown(loosest.uncertainty, 2)} relative. Loosest", loosest)

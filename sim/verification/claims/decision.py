@@ -17,7 +17,8 @@ from sim.verification.claims.subject import DIGITS, Quantities, Settings
 from theory import OutOfReach
 
 Status: TypeAlias = Literal["holds", "close", "undecided", "fails"]
-"""`close`: an equality, or a bound that allows one, agrees as far as it can be computed."""
+"""`close`: an equality, or a bound that allows one, agrees as far as it can be computed; or a bound holds
+unless the mean is carried by runs too rare to have been seen."""
 
 WORKING_DIGITS = DIGITS + 40
 _LAST_DIGITS = 1000
@@ -153,6 +154,17 @@ def _asks_if_finite(relation: Relation) -> bool:
     return relation.sign in signs and any(side.has(sympy.Symbol("mean")) for side in (relation.left, relation.right))
 
 
+def _rests_on_the_tail(numbers: Intervals, relation: Relation, at: Quantities, enclosed: Values) -> bool:
+    """Whether it needs an upper end for the mean, which rare and very long runs could break."""
+    if (mean := sympy.Symbol("mean")) not in enclosed:
+        return False
+    open_ended = enclosed | {mean: numbers.between(numbers.ends(enclosed[mean])[0], math.inf)}
+    try:
+        return _compare(numbers, relation, at, open_ended, "").status != "holds"
+    except Undefined:
+        return True
+
+
 def simulated(
     relations: tuple[Relation, ...], at: Quantities, settings: Settings, runs: int | None, budget: int | None
 ) -> list[Decision]:
@@ -197,6 +209,8 @@ def simulated(
     for decision in decisions:
         if not sample.endless and _asks_if_finite(decision.relation):
             decision = replace(decision, status="undecided", hint="no number of runs shows that a mean is finite")
+        elif decision.status == "holds" and _rests_on_the_tail(numbers, decision.relation, at, enclosed):
+            decision = replace(decision, status="close")
         elif decision.status == "undecided":
             is_close = decision.relation.sign == "==" and decision.uncertainty <= _CLOSE
             decision = replace(decision, status="close") if is_close else replace(decision, hint=hint)
