@@ -184,7 +184,7 @@ def test_mpmath_is_left_as_it_was():
 def test_simulation_decides_where_no_solver_reaches():
     runs = sim.run(*UNSOLVED, runs=200_000, seed=7)
     mean, share = round(runs.mean(), 1), round(float((runs.times > 300).mean()), 3)
-    assert verdict(*UNSOLVED, f"mean <= 1.1*{mean}") is Verdict.CONFIRMED
+    assert verdict(*UNSOLVED, f"mean <= 1.1*{mean}") is Verdict.CONSISTENT
     assert verdict(*UNSOLVED, f"mean <= 0.9*{mean}") is Verdict.REFUTED
     assert verdict(*UNSOLVED, f"mean <= {mean}") is Verdict.UNDECIDED
     assert verdict(*UNSOLVED, f"mean == {mean}") is Verdict.CONSISTENT
