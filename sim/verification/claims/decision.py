@@ -158,7 +158,7 @@ def _rests_on_the_tail(numbers: Intervals, relation: Relation, at: Quantities, e
     """Whether it needs an upper end for the mean, which rare and very long runs could break."""
     if (mean := sympy.Symbol("mean")) not in enclosed:
         return False
-    open_ended = enclosed | {mean: numbers.between(numbers.ends(enclosed[mean])[0], math.inf)}
+    open_ended = {**enclosed, mean: numbers.between(numbers.ends(enclosed[mean])[0], math.inf)}
     try:
         return _compare(numbers, relation, at, open_ended, "").status != "holds"
     except Undefined:
