@@ -85,6 +85,15 @@ def test_a_variance_of_zero_or_nearly():
     )
 
 
+def test_one_bit_rates_that_nearly_sum_to_one():
+    result = runtime(RLS([0.5, "1/2 - 10**-15"]), OneMax(2), start="zeros", target=1)
+    assert result.sf(2) == pytest.approx(1e-30, rel=1e-11, abs=0)
+
+
+def test_an_offspring_that_is_certain_to_improve():
+    assert list(runtime(EA(BitFlip(2 / 7, "resample"), offspring=3), LeadingOnes(1)).sf([0, 1])) == [0.5, 0]
+
+
 def test_targets_on_a_long_onemax():
     size = 10**6
     variance = sum(Fraction(k * size, (size - k) ** 2) for k in range(10))

@@ -2,11 +2,21 @@
 
 import math
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpz
 
 from theory.arithmetic.base import Arithmetic, Array, flint_matmul
+
+
+def _power(base: arb, exponent: int) -> arb:
+    """arb's own power of a ball that contains 0 is NaN."""
+    result = base**exponent
+    return arb(0, base.abs_upper() ** exponent) if result.is_nan() else result
+
+
+_POWER = np.frompyfunc(_power, 2, 1)
 
 
 class Balls(Arithmetic):
@@ -22,6 +32,9 @@ class Balls(Arithmetic):
 
     def is_doubtful(self, difference: Array) -> Array:
         return np.asarray(~(difference > 0) & ~self.is_zero(difference))
+
+    def none_of(self, p: Any, q: Any, trials: Any) -> Any:
+        return _POWER(q, np.asarray(trials).astype(object))
 
     def convolve(self, left: Array, right: Array) -> Array:
         coefficients = (arb_poly(left.tolist()) * arb_poly(right.tolist())).coeffs()

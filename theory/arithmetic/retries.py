@@ -40,7 +40,9 @@ def in_floats(question: Question, root: bool = False, may_underflow: bool = True
     try:
         with np.errstate(all="ignore"):
             answer = np.array(question(FLOATS), float)
-        answer = np.sqrt(answer) if root else answer
+            answer = np.sqrt(answer) if root else answer
+        if np.isnan(answer).any():
+            raise Imprecise("floats give no number")
     except Imprecise as reason:
         try:
             balls = np.array(in_balls(question, _FLOAT_DIGITS, root), object)

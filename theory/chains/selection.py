@@ -23,7 +23,7 @@ def best_of(arithmetic: Arithmetic, offspring: int, better: Array, rest: Array) 
         powers = arithmetic.none_of(better, rest, count)
         factor, count = factor * (powers[..., :-1] + powers[..., 1:]), 2 * count
         if bit == "1":
-            factor, count = factor * rest[..., :-1] + powers[..., 1:] ** 2, count + 1
+            factor, count = factor * rest[..., :-1] + powers[..., 1:] * powers[..., 1:], count + 1
     return factor, arithmetic.none_of(better[..., -1:], rest[..., -1:], offspring)[..., 0]
 
 

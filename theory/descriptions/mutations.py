@@ -8,11 +8,14 @@ import numpy as np
 import sympy
 
 from theory import symbols
-from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array
+from theory.arithmetic.precision import chances_via_balls
 from theory.descriptions.base import Description, brief
 from theory.descriptions.rates import Rate, RateLike, probabilities, rate_values, variables
 from theory.descriptions.tables import Table, as_rate
 from theory.formulas import Formula, as_formula, constant, evaluate
+
+_MOST_BITS_IN_A_CHAIN = 16
 
 
 class Mutation(Description, abstract=True):
@@ -115,6 +118,9 @@ class OneBit(Mutation):
         if arithmetic.is_negative(rest + arithmetic.number(1) / 10**12)[0]:
             where = f"n = {n}" + (f", f = {f}" if "f" in self.variables else "")
             raise ValueError(f"the rates of OneBit must sum to at most 1, but {brief(self.rate)} exceeds it at {where}")
+        if arithmetic is FLOATS and len(rates) <= _MOST_BITS_IN_A_CHAIN and arithmetic.is_doubtful(rest)[0]:
+            # Only chains over strings need the chance of no flip, and their tails need all its digits.
+            rest = chances_via_balls(lambda: [1 - rate_values(self.rate, BALLS, n=n, i=i, f=f).sum()])
         return rates, arithmetic.number(0) if arithmetic.is_negative(rest)[0] else rest[0]
 
 
