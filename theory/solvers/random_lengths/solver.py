@@ -89,7 +89,7 @@ class RandomLengthSolver(Solver):
         task, lengths, last = self.task, self._lengths, self._lengths.largest
         if last is None:
             divergence.check_endless(task)
-        if task.algorithm.free_symbols - {n, i, f} or not isinstance(last, int | None):
+        if task.parameters or not isinstance(last, int | None):
             return False
         first = np.arange(lengths.smallest, lengths.smallest + _FIRST_LENGTHS, dtype=object)
         first = lengths.values[:_FIRST_LENGTHS] if self._is_table else first[first <= (last or math.inf)]
