@@ -6,7 +6,6 @@ from typer import Exit, Option
 
 from earuntime import options, output
 from earuntime.commands.check_data import check_data
-from earuntime.commands.exact import in_any_range
 from earuntime.commands.simulate import describe, readable
 from earuntime.figures import plotter
 
@@ -73,7 +72,7 @@ def check(
     if column is not None or where:
         raise ValueError("--column and --where go with --data")
     runtime = theory.runtime(algorithm, problem, **clock)
-    mean = in_any_range(runtime, lambda result: result.mean())
+    mean = runtime.any_size().mean()
     work = _evaluations_per_run(runtime, mean, limit)
     count = count or min(max(round(DEFAULT_EVALUATIONS / work / 100) * 100, 100), 10_000)
     if engine == "step" and work * count > MOST_EVALUATIONS:

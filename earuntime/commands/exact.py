@@ -1,5 +1,3 @@
-from collections.abc import Callable
-from operator import methodcaller
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -55,7 +53,7 @@ def exact(
         raise ValueError("--after goes with none of --target, --unit, --pmf, --cdf, --sf and --ppf")
     else:
         result = theory.fixed_budget(algorithm, problem, options.count(after, "--after"), start=start)
-    task = result.task
+    task, result = result.task, result.any_size()
     if digits is not None:
         result = result.digits(digits)
     elif symbolic or task.problem.free_symbols or task.parameters:
@@ -81,20 +79,12 @@ def exact(
         output.print_fields(task, shown | labels)
 
 
-def in_any_range(result: Any, question: Callable[[Any], Any]) -> Any:
-    """A value past the range of floats is printed all the same."""
-    try:
-        return question(result)
-    except OverflowError:
-        return question(result.digits(output.SHOWN_DIGITS))
-
-
 def _moments(result: Any, names: list[str]) -> dict[str, Any]:
     """The mean, and the spread if it is in reach."""
     from theory import OutOfReach
 
-    moments = {"mean": in_any_range(result, methodcaller("mean"))}
+    moments = {"mean": result.mean()}
     try:
-        return moments | {name: in_any_range(result, methodcaller(name)) for name in names}
+        return moments | {name: getattr(result, name)() for name in names}
     except OutOfReach:
         return moments | dict.fromkeys(names)

@@ -119,3 +119,20 @@ def test_compare_takes_any_kind_of_number():
 
 def test_endless_runs_refute_a_finite_mean_past_the_floats():
     assert not sim.compare([math.inf] * 100, runtime(EA(1e-200), theory.Jump(3, 2))).agrees
+
+
+def test_any_size_gives_floats_where_they_fit_and_mpmath_numbers_beyond():
+    # At the rate 1/2 each offspring is a uniform string.
+    assert type(runtime(EA(0.5), LeadingOnes(10)).any_size().mean()) is float
+    small, large = runtime(EA(0.5), LeadingOnes([10, 2000])).any_size().mean()
+    assert small == 1023
+    assert abs(large / mpmath.mpf(2) ** 2000 - 1) < 1e-11
+
+
+@pytest.mark.parametrize(("rate", "digits"), [(0.1, None), (1e-200, None), (0.1, 20), (0.1, "exact"), ("p", "exact")])
+def test_the_standard_deviation_reuses_the_variance(rate, digits, monkeypatch):
+    result = runtime(EA(rate), theory.Jump(3, 2)).any_size()
+    result = result.exact() if digits == "exact" else result.digits(digits) if digits else result
+    variance = result.var()
+    monkeypatch.delattr(OnesChainSolver, "chain")
+    assert float(result.std() ** 2 / variance) == pytest.approx(1)

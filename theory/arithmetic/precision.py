@@ -75,7 +75,10 @@ def _make_digits(raw: tuple[int, ...], digits: int) -> Digits:
     return number
 
 
-def to_mpf(ball: arb, digits: int) -> mpmath.mpf:
+def to_mpf(ball: Any, digits: int) -> Any:
+    """An mpf for a ball, and an array of them for an array."""
+    if isinstance(ball, np.ndarray):
+        return np.frompyfunc(to_mpf, 2, 1)(ball, digits)
     if not ball.is_finite():
         return mpmath.mpf(float(ball))
     mantissa, exponent = ball.mid().man_exp()

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import mpmath
 import numpy as np
 from flint import arb
 
@@ -18,7 +17,7 @@ from theory.errors import Imprecise, OutOfReach
 
 Question: TypeAlias = Callable[[Arithmetic], Any]
 
-_FLOAT_DIGITS = 15
+_FLOAT_DIGITS, _PROMISED_DIGITS = 15, 11
 
 
 def in_balls(question: Question, digits: int, root: bool = False) -> Any:
@@ -35,22 +34,35 @@ def in_balls(question: Question, digits: int, root: bool = False) -> Any:
         return to_digits(lambda: as_balls(fractions), digits)
 
 
-def in_floats(question: Question, root: bool = False, may_underflow: bool = True) -> Any:
-    """Floats, by way of balls if need be. An answer past their range raises `OverflowError`."""
+def in_floats(question: Question, root: bool = False, may_underflow: bool = True, any_size: bool = False) -> Any:
+    """Floats, by way of balls if need be. Past their range, see `from_balls`."""
     try:
         with np.errstate(all="ignore"):
             answer = np.array(question(FLOATS), float)
             answer = np.sqrt(answer) if root else answer
         if np.isnan(answer).any():
             raise Imprecise("floats give no number")
+        if not may_underflow and ((answer != 0) & (abs(answer) < 1e-300)).any():
+            raise Imprecise("the result is below the range of floats")
+        return answer if answer.ndim else float(answer)
     except Imprecise as reason:
         try:
-            balls = np.array(in_balls(question, _FLOAT_DIGITS, root), object)
+            balls = in_balls(question, _FLOAT_DIGITS, root)
         except OutOfReach as error:
             raise OutOfReach(f"{reason}, and in high precision {error}") from None
-        answer = balls.astype(float)
-        for ball in balls[np.isinf(answer) | (abs(answer) < (0 if may_underflow else sys.float_info.min))]:
-            if ball.is_finite() and not ball.is_zero():
-                shown = mpmath.nstr(to_mpf(ball, 12), 12)
-                raise OverflowError(f"the answer, {shown}, is past the range of floats; ask for digits(15)") from None
+    return from_balls(balls, may_underflow, any_size)
+
+
+def from_balls(balls: Any, may_underflow: bool, any_size: bool) -> Any:
+    """Floats if all fit. If not, mpmath numbers where `any_size` allows them, and otherwise `OverflowError`."""
+    balls = np.array(balls, object)
+    answer = balls.astype(float)
+    for ball in balls[np.isinf(answer) | (abs(answer) < (0 if may_underflow else sys.float_info.min))]:
+        if ball.is_finite() and not ball.contains(0):
+            if any_size:
+                return to_mpf(balls, _PROMISED_DIGITS)
+            raise OverflowError(
+                f"the answer, {to_mpf(ball, _PROMISED_DIGITS)}, is past the range of floats; "
+                "ask for any_size() or digits(15) first"
+            )
     return answer if answer.ndim else float(answer)

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 import sympy
+from flint import arb
 
 from theory import symbols
 from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.arithmetic.retries import Question
 from theory.descriptions import EA, BitFlip, KBits, LeadingOnes, Masks, Mutation, RandomRate, Table, Task, rate_values
 from theory.descriptions.base import brief
 from theory.descriptions.rates import Rate, variables
@@ -52,7 +54,7 @@ class RateProfile(Result):
 
     def terms(self) -> Any:
         """The mutation's own values by position or by fitness, or None if it has no such list."""
-        return None if self.rate is None else self._ask(self._terms)
+        return None if self.rate is None else self._listed(self._terms)
 
     def _terms(self, arithmetic: Arithmetic) -> Array:
         check_limit("terms", n := self.task.n, longest_length(arithmetic))
@@ -65,7 +67,7 @@ class RateProfile(Result):
         """The sum of the n terms, if they go by position."""
         if self.rate is None or self.by == symbols.f:
             return None
-        return self._ask(lambda arithmetic: self._terms(arithmetic).sum())
+        return self._listed(lambda arithmetic: self._terms(arithmetic).sum())
 
     def total(self) -> Any:
         """The sum over all positions, if the terms are an infinite sequence."""
@@ -74,7 +76,12 @@ class RateProfile(Result):
             sequence = RateSequence(sequence)
         if not isinstance(sequence, Sequence):
             return None
-        return sequence.exact_sum() if self.is_exact else sequence.sum(self._digits)
+        if self.is_exact or self._digits:
+            return sequence.exact_sum() if self.is_exact else sequence.sum(self._digits)
+        try:
+            return sequence.sum()
+        except OverflowError:
+            return self._from_ball(arb(sequence.sum(15)))
 
     @property
     def has_rls(self) -> bool:
@@ -82,11 +89,11 @@ class RateProfile(Result):
         if "f" not in self.task.mutation.variables:
             return True
         is_numerical = self.task.mutation.free_symbols <= {symbols.n, symbols.i, symbols.f}
-        return is_numerical and bool(self._in(None, exact=False).rls_rates().sum() <= 1 + 1e-12)
+        return is_numerical and bool(self.floats()._ask(self._levels.rates).sum() <= 1 + 1e-12)
 
     def rls_rates(self) -> Any:
         """r_i, the chance of progress at fitness i - 1. RLS at these rates has the same runtime distribution."""
-        return self._ask(self._levels.rates)
+        return self._listed(self._levels.rates)
 
     def means(self) -> Any:
         """The expected time until the first i bits are ones. For rates free of n, the runtime at length i."""
@@ -98,6 +105,10 @@ class RateProfile(Result):
             return np.append(sums, np.full(self.task.n - len(sums), math.inf))
 
         return self._ask(question)
+
+    def _listed(self, question: Question) -> Any:
+        """Rates are chances, which may underflow, unless `any_size` is called first."""
+        return self._ask(question, may_underflow=not self._takes_any_size)
 
     def _remedy(self) -> str:
         return ". Try a smaller n"

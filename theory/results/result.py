@@ -6,16 +6,32 @@ from typing import Any, Self
 
 import numpy as np
 import sympy
+from flint import arb
 
-from theory.arithmetic import FLOATS, Arithmetic, to_mpf
+from theory.arithmetic import Arithmetic, to_mpf
 from theory.arithmetic.precision import MOST_DIGITS
-from theory.arithmetic.retries import Question, in_balls, in_floats
-from theory.errors import OutOfReach
+from theory.arithmetic.retries import Question, from_balls, in_balls, in_floats
+from theory.errors import Imprecise, OutOfReach
 from theory.formulas import as_integer
 from theory.solvers.base import Solver
 
 
-class Result:
+class FloatResult:
+    """A result whose numbers are floats, and which raises `OverflowError` for a finite one past their range."""
+
+    _takes_any_size = False
+
+    def any_size(self) -> Self:
+        """The same result, but a number past the range of floats is an mpmath number with 11 digits."""
+        result = copy.copy(self)
+        result._takes_any_size = True
+        return result
+
+    def _from_ball(self, ball: arb) -> Any:
+        return from_balls(ball, may_underflow=False, any_size=self._takes_any_size)
+
+
+class Result(FloatResult):
     """Answers are floats, right to 1e-11 relative, unless `digits` or `exact` is called first."""
 
     def __init__(self, solver: Solver) -> None:
@@ -56,20 +72,23 @@ class Result:
         return self.__dict__ | {"_remembered": {}}
 
     def _kept(self, name: str, arithmetic: Arithmetic, compute: Question) -> Any:
-        """What is computed in floats is computed once."""
-        if arithmetic is not FLOATS:
-            return compute(arithmetic)
-        if name not in self._remembered:
-            self._remembered[name] = compute(arithmetic)
-        return self._remembered[name]
+        """Computed once for each arithmetic and precision, even if it turns out imprecise."""
+        if (key := (name, arithmetic, arithmetic.log_epsilon)) not in self._remembered:
+            try:
+                self._remembered[key] = compute(arithmetic)
+            except Imprecise as error:
+                self._remembered[key] = Imprecise(*error.args)
+        if isinstance(answer := self._remembered[key], Imprecise):
+            raise Imprecise(*answer.args)
+        return answer
 
     def _ask(self, question: Question, root: bool = False, may_underflow: bool = True) -> Any:
         try:
             if self.is_exact:
                 return self._solver.exactly(question)
-            if (digits := self._digits) is not None:
-                return np.frompyfunc(lambda ball: to_mpf(ball, digits), 1, 1)(in_balls(question, digits, root))
-            return in_floats(question, root, may_underflow)
+            if self._digits is not None:
+                return to_mpf(in_balls(question, self._digits, root), self._digits)
+            return in_floats(question, root, may_underflow, self._takes_any_size)
         except OutOfReach as error:
             raise OutOfReach(f"{error}{self._remedy()}") from None
 

@@ -1,5 +1,6 @@
 """What a solver answers."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -52,13 +53,18 @@ class Solver(ABC):
         """The arithmetic for exact answers that are not fractions."""
         return RationalFunctions()
 
+    @functools.cached_property
+    def _symbolic(self) -> Arithmetic:
+        """One instance, so that answers in it can be kept."""
+        return self.symbolic_arithmetic()
+
     def exactly(self, question: Callable[[Arithmetic], Any]) -> Any:
         """The answer in sympy: one expression, or an object array of them."""
         arithmetic: Arithmetic = RATIONALS
         try:
             answer = question(arithmetic)
         except NotRational:
-            answer = question(arithmetic := self.symbolic_arithmetic())
+            answer = question(arithmetic := self._symbolic)
         return as_sympy(arithmetic, answer)
 
 

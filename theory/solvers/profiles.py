@@ -9,7 +9,7 @@ import numpy as np
 from theory.arithmetic import FLOATS, Arithmetic, Array
 from theory.arithmetic.retries import in_floats
 from theory.descriptions import Task
-from theory.errors import check_limit
+from theory.errors import Imprecise, check_limit
 from theory.solvers.base import Solver
 from theory.solvers.leading_ones import LeadingOnesSolver, longest_length, mean_term, variance_term
 
@@ -63,5 +63,8 @@ class ProfileSolver(Solver):
         for k in np.argsort(-self._lengths):
             question = getattr(self._choose(self.task.at_length(int(self._lengths[k]))), moment)
             # One length that floats cannot vouch for must not send all the others to high precision.
-            answers[k] = in_floats(question, may_underflow=False) if arithmetic is FLOATS else question(arithmetic)
+            try:
+                answers[k] = in_floats(question, may_underflow=False) if arithmetic is FLOATS else question(arithmetic)
+            except OverflowError:
+                raise Imprecise("a result is past the range of floats") from None
         return answers
