@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+import operator
 from collections import defaultdict
 from fractions import Fraction
 
@@ -12,16 +13,42 @@ from flint import fmpq, fmpq_mat
 import theory
 
 
+class Invalid(ValueError):
+    """The definition makes no sense of these parameters."""
+
+
 def value(rate, **at):
+    """An irrational number is rounded to 60 digits."""
+    if isinstance(rate, theory.Sequence):
+        return _term(rate, at["i"])
     if isinstance(rate, theory.Table):
-        rate = rate.exact()[at["i"] - 1 if rate.by.name == "i" else int(at["f"])]
-    number = rate.subs({sympy.Symbol(name): sympy.Rational(x) for name, x in at.items()})
-    return Fraction(number.p, number.q)
+        entries, index = rate.exact(), at["i"] - 1 if rate.by.name == "i" else at["f"]
+        if index not in range(len(entries)):
+            raise Invalid
+        rate = entries[int(index)]
+    return Fraction(rate.p, rate.q) if rate.is_Rational else _number(rate, **at)
+
+
+@functools.cache
+def _term(sequence, i):
+    return value(sympy.Rational(sympy.Float(sequence.term(i, digits=60), 60)))
+
+
+@functools.cache
+def _number(formula, **at):
+    number = formula.subs({sympy.Symbol(name): sympy.Rational(x) for name, x in at.items()})
+    if not number.is_real:
+        raise Invalid
+    return value(number if number.is_Rational else sympy.Rational(number.evalf(60)))
 
 
 def independent(rates):
-    masks = itertools.product((0, 1), repeat=len(rates))
-    return {mask: math.prod(p if flip else 1 - p for flip, p in zip(mask, rates, strict=True)) for mask in masks}
+    if not all(0 <= rate <= 1 for rate in rates):
+        raise Invalid
+    law = {(): Fraction(1)}
+    for p in rates:
+        law = {(*mask, flip): chance * own for flip, own in enumerate((1 - p, p)) for mask, chance in law.items()}
+    return law
 
 
 def mixed(weighted_laws):
@@ -32,6 +59,7 @@ def mixed(weighted_laws):
     return law
 
 
+@functools.lru_cache(maxsize=256)
 def mask_law(mutation, positions, f):
     n = len(positions)
     nothing, singles = (0,) * n, [tuple(int(k == j) for k in range(n)) for j in range(n)]
@@ -42,17 +70,23 @@ def mask_law(mutation, positions, f):
                 return law
             none = law.pop(nothing)
             if mutation.zero == "resample":
+                if none == 1:
+                    raise Invalid
                 return mixed([(chance, {mask: 1}) for mask, chance in law.items()])
             return {mask: chance + none / n * (sum(mask) == 1) for mask, chance in law.items()}
         case theory.OneBit():
             rates = [value(mutation.rate, n=n, i=i, f=f) for i in positions]
+            if min(rates) < 0 or sum(rates) > 1:
+                raise Invalid
             return dict(zip(singles, rates, strict=True)) | {nothing: 1 - sum(rates)}
         case theory.KBits():
             k = value(mutation.k, n=n, f=f)
+            if k not in range(n + 1):
+                raise Invalid
             return mixed([(Fraction(1), {mask: 1}) for mask in itertools.product((0, 1), repeat=n) if sum(mask) == k])
         case theory.HeavyTailed():
             strengths = range(1, max(1, n // 2) + 1)
-            return mixed([(Fraction(a) ** -int(mutation.beta), independent([Fraction(a, n)] * n)) for a in strengths])
+            pairs = [(sympy.Rational(a, n), a**-mutation.beta) for a in strengths]
         case theory.RandomRate(weights=theory.Table() as table):
             pairs = [(sympy.Rational(1, j), weight) for j, weight in enumerate(table.exact(), 1)]
         case theory.RandomRate():
@@ -65,7 +99,7 @@ def mask_law(mutation, positions, f):
 def fitness_of(problem, x):
     ones, n = sum(x), len(x)
     match problem:
-        case theory.OneMax():
+        case theory.OneMax() | theory.DynamicBinVal() | theory.DynamicLinear():
             return ones
         case theory.LeadingOnes():
             return (*x, 0).index(0)
@@ -80,6 +114,14 @@ def fitness_of(problem, x):
     return int(problem.callable(x))
 
 
+def _matrix(laws, states):
+    return fmpq_mat([[fmpq(*law.get(x, 0).as_integer_ratio()) for x in states] for law in laws])
+
+
+def _fraction(number):
+    return Fraction(int(number.p), int(number.q))
+
+
 class BruteForce:
     def __init__(self, algorithm, problem, start=None, target=None):
         hidden = isinstance(problem, theory.Hidden)
@@ -91,7 +133,7 @@ class BruteForce:
         self.running = [x for x in strings if self.fitness[x] < goal]
         first = (0,) * problem.n if start == "zeros" else start and tuple(map(int, start))
         self.start = {first: Fraction(1)} if start else dict.fromkeys(strings, Fraction(1, len(strings)))
-        law_at = functools.cache(lambda f: mask_law(algorithm.mutation, positions, f))
+        law_at = functools.partial(mask_law, algorithm.mutation, positions)
         self.moves = {x: self._step(x, law_at(self.fitness[x]), algorithm.offspring) for x in self.running}
 
     def _step(self, x, law, offspring):
@@ -101,7 +143,7 @@ class BruteForce:
             best = max(self.fitness[y] for y, _ in brood)
             winners = [y for y, _ in brood if self.fitness[y] == best] if best >= self.fitness[x] else [x]
             for y in winners:
-                moves[y] += Fraction(math.prod(p for _, p in brood), len(winners))
+                moves[y] += math.prod(p for _, p in brood) / len(winners)
         return moves
 
     def moments(self):
@@ -112,21 +154,14 @@ class BruteForce:
         states = sorted(reached)
         if not states:
             return 0, 0
-        system = fmpq_mat(
-            [[(x == y) - fmpq(*self.moves[x].get(y, 0).as_integer_ratio()) for y in states] for x in states]
-        )
-        if system.det() == 0:
+        system = _matrix([{x: 1} for x in states], states) - _matrix([self.moves[x] for x in states], states)
+        try:
+            first = system.solve(fmpq_mat([[1]] * len(states)))
+        except ZeroDivisionError:
             return math.inf, math.inf
-        first = system.solve(fmpq_mat([[1]] * len(states)))
         second = system.solve(fmpq_mat([[2 * h - 1] for h in first.entries()]))
-        mean, square = (
-            sum(
-                self.start.get(x, 0) * Fraction(int(h.p), int(h.q))
-                for x, h in zip(states, column.entries(), strict=True)
-            )
-            for column in (first, second)
-        )
-        return mean, square - mean**2
+        mean, square = ((_matrix([self.start], states) * column)[0, 0] for column in (first, second))
+        return _fraction(mean), _fraction(square - mean**2)
 
     def states(self):
         """The law of the parent at t = 0, 1, ..., stopped at the goal."""
@@ -136,5 +171,8 @@ class BruteForce:
             law = mixed([(chance, self.moves.get(x, {x: 1})) for x, chance in law.items()])
 
     def survival(self, steps):
-        laws = itertools.islice(self.states(), steps)
-        return [sum(chance for x, chance in law.items() if x in self.moves) for law in laws]
+        """P(T > t) for t = 0, 1, ..., steps - 1."""
+        states = list(self.moves)
+        moves = _matrix([self.moves[x] for x in states], states)
+        laws = itertools.accumulate([moves] * (steps - 1), operator.mul, initial=_matrix([self.start], states))
+        return [_fraction(sum(law.entries(), fmpq())) for law in laws]

@@ -9,6 +9,8 @@ import math
 from collections import defaultdict
 from fractions import Fraction
 
+import mpmath
+
 import theory
 from tests.brute_force import BruteForce, fitness_of, independent, mask_law, mixed, value
 
@@ -32,7 +34,7 @@ class World:
         self.samples, self.n = samples, problem.n
         self.strings = list(itertools.product((0, 1), repeat=self.n))
         self.is_dynamic = isinstance(problem, theory.DynamicBinVal | theory.DynamicLinear)
-        self.fitness = {x: sum(x) if self.is_dynamic else fitness_of(problem, x) for x in self.strings}
+        self.fitness = {x: fitness_of(problem, x) for x in self.strings}
         self.weightings = {None: Fraction(1)}
         if isinstance(problem, theory.DynamicBinVal):
             orders = itertools.permutations([2**k for k in range(self.n)])
@@ -51,17 +53,34 @@ class World:
             masks = independent([value(self.noise.p, n=n)] * n)
         once, law = defaultdict(Fraction), defaultdict(Fraction)
         for mask, chance in masks.items():
-            y = flipped(x, mask)
-            once[sum(map(math.prod, zip(weights, y, strict=True))) if weights else self.fitness[y]] += chance
+            once[self.true_value(flipped(x, mask), weights)] += chance
         for values, chance in jointly([once] * self.samples):
             law[Fraction(sum(values), self.samples)] += chance
         return law
+
+    def seen(self, strings, weights):
+        """The law of the strings' readings. Gaussian noise takes two strings, and gives only their order."""
+        if not isinstance(self.noise, theory.GaussianNoise):
+            return jointly([self.shown(x, weights) for x in strings])
+        x, y = (self.true_value(x, weights) for x in strings)
+        if not (sigma := value(self.noise.sigma, n=self.n)):
+            return [((x, y), 1)]
+        with mpmath.workdps(60):
+            gap = abs(x - y) / sigma
+            tail = mpmath.erfc(mpmath.sqrt(self.samples) * gap.numerator / gap.denominator / 2) / 2
+        if tail < mpmath.mpf("1e-1000"):
+            raise NotImplementedError("the fraction would be too long")
+        upset = tail.man * Fraction(2) ** tail.exp
+        return [((x >= y, x < y), 1 - upset), ((x < y, x >= y), upset)]
+
+    def true_value(self, x, weights):
+        return sum(map(math.prod, zip(weights, x, strict=True))) if weights else self.fitness[x]
 
     def bias(self, x, y):
         return sum(
             weight * chance * Fraction((a > b) - (a < b), 2)
             for weights, weight in self.weightings.items()
-            for (a, b), chance in jointly([self.shown(x, weights), self.shown(y, weights)])
+            for (a, b), chance in self.seen((x, y), weights)
         )
 
     def worst_bias(self):
@@ -101,7 +120,7 @@ class Oracle(BruteForce):
                 continue
             everyone = parents + brood
             for weights, drawn in world.weightings.items():
-                for values, seen in jointly([world.shown(x, weights) for x in everyone]):
+                for values, seen in world.seen(everyone, weights):
                     ranks = [(shown, k >= len(parents)) for k, shown in enumerate(values)]
                     cut = sorted(ranks)[-len(parents)]
                     safe = [x for x, rank in zip(everyone, ranks, strict=True) if rank > cut]
@@ -114,7 +133,7 @@ class Oracle(BruteForce):
     def child_law(self, members, weights):
         winners = []
         for contestants in itertools.product(members, repeat=self.algorithm.size):
-            for values, seen in jointly([self.world.shown(x, weights) for x in contestants]):
+            for values, seen in self.world.seen(contestants, weights):
                 # The contestants are exchangeable, so the first of the best is a uniform one of them.
                 winners.append((seen, {contestants[values.index(max(values))]: 1}))
         return mixed([(chance, self.mutants(x)) for x, chance in mixed(winners).items()])
@@ -130,3 +149,25 @@ class Oracle(BruteForce):
                 for children, chance in jointly([law] * len(members))
             ]
         )
+
+
+def frequency_survival(algorithm, problem, target):
+    """P(T > t) of UMDA or CompactGA for t = 0, 1, 2."""
+    world, count, second = World(problem), algorithm.offspring, 0
+    running = [x for x in world.strings if world.fitness[x] < target]
+
+    @functools.cache
+    def all_miss(chances):
+        law = independent([min(max(p, Fraction(1, world.n)), 1 - Fraction(1, world.n)) for p in chances])
+        return sum(law[x] for x in running) ** count
+
+    for sample, weights in itertools.product(itertools.product(running, repeat=count), world.weightings):
+        for values, seen in world.seen(sample, weights):
+            # The strings are exchangeable, so a stable sort breaks ties uniformly.
+            ranked = [sample[k] for k in sorted(range(count), key=values.__getitem__, reverse=True)]
+            if isinstance(algorithm, theory.UMDA):
+                chances = (Fraction(sum(bits), len(bits)) for bits in zip(*ranked[: algorithm.selected], strict=True))
+            else:
+                chances = (Fraction(1, 2) + (a - b) / algorithm.K for a, b in zip(*ranked, strict=True))
+            second += world.weightings[weights] * seen * all_miss(tuple(chances))
+    return [1, all_miss((Fraction(1, 2),) * world.n), Fraction(second) / len(world.strings) ** count]

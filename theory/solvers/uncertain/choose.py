@@ -11,7 +11,7 @@ from theory.solvers.uncertain.populations import SteadyStateSolver, TournamentSo
 from theory.solvers.uncertain.single_parent import SingleParentSolver
 
 
-def choose_uncertain(task: Task, choose: Callable[[Task, bool], Solver], endless: bool) -> Solver:
+def choose_uncertain(task: Task, choose: Callable[..., Solver], endless: bool) -> Solver:
     """With `endless`, the chain follows the parent on after the optimum is created, since it may be lost again."""
     algorithm = task.algorithm
     if task.noise is not None and task.noise.strength.is_zero:
@@ -19,7 +19,7 @@ def choose_uncertain(task: Task, choose: Callable[[Task, bool], Solver], endless
     if not isinstance(algorithm, EA | Tournament):
         raise OutOfReach(f"{type(algorithm).__name__} has no exact solver; try sim.run({task})")
     if isinstance(task.n, LengthDistribution):
-        return FiniteLengthsSolver(task, lambda fixed: choose(fixed, False))
+        return FiniteLengthsSolver(task, choose)
     if not isinstance(task.n, int):
         raise OutOfReach("a symbolic n needs one parent and static fitness without noise; give n a value")
     if isinstance(algorithm, EA) and algorithm.parents == 1:
