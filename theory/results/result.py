@@ -8,7 +8,7 @@ import numpy as np
 import sympy
 from flint import arb
 
-from theory.arithmetic import Arithmetic, to_mpf
+from theory.arithmetic import Arithmetic, NotRational, to_mpf
 from theory.arithmetic.precision import MOST_DIGITS
 from theory.arithmetic.retries import Question, from_balls, in_balls, in_floats
 from theory.errors import Imprecise, OutOfReach
@@ -72,14 +72,14 @@ class Result(FloatResult):
         return self.__dict__ | {"_remembered": {}}
 
     def _kept(self, name: str, arithmetic: Arithmetic, compute: Question) -> Any:
-        """Computed once for each arithmetic and precision, even if it turns out imprecise."""
+        """Computed once for each arithmetic and precision, even where the arithmetic will not do."""
         if (key := (name, arithmetic, arithmetic.log_epsilon)) not in self._remembered:
             try:
                 self._remembered[key] = compute(arithmetic)
-            except Imprecise as error:
-                self._remembered[key] = Imprecise(*error.args)
-        if isinstance(answer := self._remembered[key], Imprecise):
-            raise Imprecise(*answer.args)
+            except (Imprecise, NotRational) as error:
+                self._remembered[key] = copy.copy(error)
+        if isinstance(answer := self._remembered[key], Exception):
+            raise copy.copy(answer)
         return answer
 
     def _ask(self, question: Question, root: bool = False, may_underflow: bool = True) -> Any:
