@@ -9,6 +9,10 @@ class Imprecise(OutOfReach):
     """The arithmetic in use cannot vouch for the result. Callers retry with more range or precision."""
 
 
+class TooLarge(OutOfReach, ValueError):
+    """A text, a list or a file is past a limit, and was not read."""
+
+
 def check_limit(what: str, size: float, limit: float) -> None:
     """Refuse work past a stated limit, before any of it is done."""
     if size > limit:

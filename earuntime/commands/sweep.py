@@ -56,11 +56,12 @@ def sweep(
     """
     import sim
     from sim import export
-    from sim.export.files import check_folder, check_table_path
+    from sim.export.tables import SUFFIXES
     from sim.sweeps.store import is_store
+    from theory.files import check_file, check_folder
 
     if out is not None:
-        out = check_table_path(out)
+        out = check_file(out, SUFFIXES)
         if not _may_be_replaced(out) or (store is not None and out.resolve() == store.resolve()):
             raise ValueError(f"--out would replace {out}, which is not the table of a sweep; choose another name")
     save_plot = plotter(plot)

@@ -1,6 +1,5 @@
 """Anything with rows and columns, as plain Python values."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,7 +13,7 @@ def is_table(value: Any) -> bool:
     return isinstance(value, Runs | Mapping) or hasattr(value, "columns")
 
 
-def header_and_rows(table: Any) -> tuple[list[str], list[list[Any]]]:
+def header_and_columns(table: Any) -> tuple[list[str], list[list[Any]]]:
     """Of a pandas frame, a dict of columns or `Runs`. What is unknown is None."""
     import pandas as pd
 
@@ -28,13 +27,8 @@ def header_and_rows(table: Any) -> tuple[list[str], list[list[Any]]]:
     if any(name is not None for name in frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(allow_duplicates=True)
     header = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in frame.columns]
-    columns = [frame.iloc[:, k].tolist() for k in range(len(header))]
-
-    def plain(cell: Any) -> Any:
-        is_unknown = cell is pd.NA or cell is pd.NaT or (isinstance(cell, float) and math.isnan(cell))
-        return None if is_unknown else cell
-
-    return header, [list(map(plain, row)) for row in zip(*columns, strict=True)]
+    columns = (frame.iloc[:, k] for k in range(len(header)))
+    return header, [column.astype(object).where(column.notna(), None).tolist() for column in columns]
 
 
 def is_number(cell: Any) -> bool:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.export.files import PathLike, check_folder, drafting
 from sim.results import Runs
 from sim.simulation import MOST_SAMPLES, _simulate, run
 from theory.descriptions import UMDA, CompactGA, Task
 from theory.descriptions.base import brief
 from theory.errors import OutOfReach
+from theory.files import PathLike, check_folder, drafting
 
 # The release of IOHexperimenter whose files these were compared with.
 _FORMAT = "0.4.2"

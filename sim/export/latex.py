@@ -1,14 +1,16 @@
 """Tables and formulas for LaTeX. They need no package but amsmath."""
 
+import functools
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 import sympy
 from sympy.printing.latex import LatexPrinter
 
-from sim.export.cells import RIGHT_DIGITS, header_and_rows, is_number, is_table
+from sim.export.cells import RIGHT_DIGITS, header_and_columns, is_number, is_table
 from theory.formulas import as_formula, as_integer
 
 _GREEK = "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma sigma tau"
@@ -39,6 +41,7 @@ _SETTABLE = re.compile(r"[ -~ßæÆøØłŁœŒ–—‘’“”]|[A-Za-z][\u03
 _LATIN_END = "\u017f"
 
 
+@functools.cache
 def _character(character: str) -> str:
     if character in _ESCAPES:
         return _ESCAPES[character]
@@ -68,6 +71,8 @@ class _Printer(LatexPrinter):
 
 
 def _math(value: Any, digits: int) -> str:
+    if type(value) is int and abs(value) < 10**100:
+        return str(value)
     if isinstance(value, float) and math.isinf(value):
         return r"\infty" if value > 0 else r"-\infty"
     if isinstance(value, float):
@@ -103,13 +108,13 @@ def to_latex(value: Any, *, digits: int = 6) -> str:
     if not is_table(value):
         return _math(value, digits)
 
-    def line(cells: list[Any]) -> str:
+    def line(cells: Iterable[Any]) -> str:
         shown = ("" if x is None else f"${_math(x, digits)}$" if is_number(x) else escaped(str(x)) for x in cells)
         return " & ".join(shown) + r" \\"
 
-    header, rows = header_and_rows(value)
+    header, columns = header_and_columns(value)
     if not header:
         raise ValueError("the table has no columns")
-    sides = "".join("r" if any(is_number(row[k]) for row in rows) else "l" for k in range(len(header)))
-    body = [r"\hline", line(header), r"\hline", *map(line, rows), r"\hline"]
+    sides = "".join("r" if any(map(is_number, cells)) else "l" for cells in columns)
+    body = [r"\hline", line(header), r"\hline", *map(line, zip(*columns, strict=True)), r"\hline"]
     return "\n".join([rf"\begin{{tabular}}{{{sides}}}", *body, "\\end{tabular}\n"])

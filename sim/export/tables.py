@@ -3,21 +3,23 @@
 import csv
 import html
 import io
-import os
 import re
 from typing import Any
 
-from sim.export.cells import RIGHT_DIGITS, header_and_rows, is_number
-from sim.export.files import PathLike, check_table_path, drafting
+from sim.export.cells import RIGHT_DIGITS, header_and_columns, is_number
 from sim.export.latex import to_latex
+from theory.files import PathLike, check_file, drafting
 
+SUFFIXES = (".csv", ".tex", ".html")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r\n]")
 _SIGNED_NUMBER = re.compile(r"[+-](inf|\d+\.?\d*([eE][+-]?\d+)?)")
 
 
 def _inert(cell: Any) -> str:
     text = "" if cell is None else str(cell)
-    return f"'{text}" if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+    return (
+        f"'{text}" if not text[:1].isalnum() and _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
+    )
 
 
 def to_csv(table: Any) -> str:
@@ -30,15 +32,14 @@ def to_csv(table: Any) -> str:
     (1+1) EA,8573.5
     '=EA,
     """
-    header, rows = header_and_rows(table)
-    lines = []
-    for row in (header, *rows):
-        # Where the separator is a semicolon or a tab, a spreadsheet would start a cell within unquoted text.
-        cells = list(map(_inert, row))
-        quoting: Any = csv.QUOTE_ALL if re.search(r"[;\t\r]", "".join(cells)) else csv.QUOTE_MINIMAL
-        csv.writer(line := io.StringIO(), lineterminator="\n", quoting=quoting).writerow(cells)
-        lines.append(line.getvalue())
-    return "".join(lines)
+    header, columns = header_and_columns(table)
+    texts = [[_inert(name), *map(_inert, cells)] for name, cells in zip(header, columns, strict=True)]
+    # Where the separator is a semicolon or a tab, a spreadsheet would start a cell within unquoted text.
+    is_risky = re.search(r"[;\t\r]", "".join(map("".join, texts)))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL if is_risky else csv.QUOTE_MINIMAL)
+    writer.writerows(zip(*texts, strict=True))
+    return text.getvalue()
 
 
 def to_html(table: Any) -> str:
@@ -56,7 +57,8 @@ def to_html(table: Any) -> str:
         style = ' style="text-align: right"' * is_number(cell)
         return f"<{tag}{style}>{html.escape(text).encode('ascii', 'xmlcharrefreplace').decode()}</{tag}>"
 
-    header, rows = header_and_rows(table)
+    header, columns = header_and_columns(table)
+    rows = zip(*columns, strict=True)
     lines = ("".join(tagged(cell, "th" if row is header else "td") for cell in row) for row in (header, *rows))
     return "\n".join(["<table>", *(f"<tr>{line}</tr>" for line in lines), "</table>\n"])
 
@@ -66,14 +68,12 @@ def save(table: Any, path: PathLike) -> None:
 
     Of a sweep, LaTeX gets the labels and the results, since all columns would not fit on a page.
     """
-    target = check_table_path(path)
+    target = check_file(path, SUFFIXES)
     suffix = target.suffix.lower()
     if suffix == ".tex" and {"source", "algorithm_text"} <= set(names := list(getattr(table, "columns", ()))):
         results = [name for name in ("mean", "low", "high", "runs", "unit") if name in names]
         troubles = ["status"] * bool("status" in names and (table["status"] != "ok").any())
         table = table[[*names[: names.index("source") + 1], *results, *troubles]].dropna(axis=1, how="all")
     text = {".csv": to_csv, ".tex": to_latex, ".html": to_html}[suffix](table)  # type: ignore[operator]
-    with drafting(target) as draft, draft.open("x", encoding="utf-8", newline="") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
+    with drafting(target) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")

@@ -12,6 +12,7 @@ import numpy as np
 
 from sim.outside.request import Request
 from sim.results import Runs
+from theory.files import read_text
 
 # raw_y is the value before an instance shifts and scales it.
 _FITNESS_NAMES = ("raw_y", "best-so-far f(x)")
@@ -38,10 +39,6 @@ def is_log(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() in (".json", ".info")
 
 
-def _text(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig", errors="replace")
-
-
 def _data_file(index: Path, name: str) -> Path:
     path = index.parent / name.strip().replace("\\", "/")
     if not path.is_file():
@@ -50,7 +47,7 @@ def _data_file(index: Path, name: str) -> Path:
 
 
 def _from_json(index: Path) -> Iterator[_Logged]:
-    meta = json.loads(_text(index))
+    meta = json.loads(read_text(index))
     common = {"algorithm": meta["algorithm"]["name"], "problem": meta["function_name"], "fid": meta["function_id"]}
     for scenario in meta["scenarios"]:
         data, runs = _data_file(index, scenario["path"]), scenario["runs"]
@@ -62,7 +59,7 @@ def _from_json(index: Path) -> Iterator[_Logged]:
 
 def _from_info(index: Path) -> Iterator[_Logged]:
     """Three lines for each dimension: the settings, a comment, and the dat file with `instance:evaluations|y` a run."""
-    lines = [line for line in _text(index).splitlines() if line.strip() and not line.startswith("%")]
+    lines = [line for line in read_text(index).splitlines() if line.strip() and not line.startswith("%")]
     for settings, listing in zip(lines[::2], lines[1::2], strict=True):
         pairs = re.findall(r"""(\w+) *= *("[^"]*"|'[^']*'|[^,]*)""", settings)
         meta = {key: value.strip("\"' ") for key, value in pairs}
@@ -97,7 +94,7 @@ def _blocks(path: Path) -> list[list[tuple[float, float]]]:
     """(evaluations, fitness) for each row of each run."""
     blocks: list[list[tuple[float, float]]] = []
     column = None
-    for k, line in enumerate(_text(path).splitlines(), 1):
+    for k, line in enumerate(read_text(path).splitlines(), 1):
         if not (cells := line.split()):
             continue
         if not cells[0][0].isdigit():
@@ -124,9 +121,6 @@ def _goal(run: _Logged, request: Request) -> float:
             f"its {name} is minimised; read it in Python with read_runs(path, target=the value that ends a run), "
             "and pass the result to check_runs"
         )
-    kind = None if request.task is None else type(request.task.problem).__name__
-    if name in _KNOWN_OPTIMA and kind in _KNOWN_OPTIMA and name != kind:
-        raise ValueError(f"its runs are on {name}, not on {kind}")
     if request.goal is None and name not in _KNOWN_OPTIMA:
         raise ValueError(f"the log does not hold the optimum of {name}; give the problem, or a target")
     return float(run.labels["n"]) if request.goal is None else request.goal

@@ -1,8 +1,6 @@
 """From a file or a folder to `Runs`."""
 
-import csv
 import dataclasses
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,11 +13,12 @@ from sim.outside.tables import read_table
 from sim.results import Runs
 from theory.descriptions import Task
 from theory.descriptions.task import UNITS
+from theory.files import PathLike, reading
 from theory.formulas import as_fraction, as_integer
 
 
 def read_runs(
-    path: str | os.PathLike[str],
+    path: PathLike,
     problem: Any = None,
     *,
     target: Any = None,
@@ -39,18 +38,18 @@ def read_runs(
         raise ValueError(f"unit must be 'iterations' or 'evaluations', not {unit!r}")
     task = None if problem is None else Task.create("EA()", problem, target=target, classic_only=False)
     if task is not None and isinstance(task.n, int):
-        goal: float | None = float(task.goal)
+        goal: Any = task.goal
     else:
-        goal = None if target is None or task is not None else float(as_fraction(target, "target"))
+        goal = None if target is None or task is not None else as_fraction(target, "target")
     budget = None if budget is None else as_integer(budget, "budget", 1)
-    request = Request(task, goal, unit, budget, column, dict(where or {}))
+    if max(abs(goal or 0), budget or 0) > 1e308:
+        raise ValueError("the target and the budget must be below 1e308")
+    request = Request(task, None if goal is None else float(goal), unit, budget, column, dict(where or {}))
     path = Path(path).expanduser()
-    try:
+    with reading(f"runs from {path}"):
         runs = read_log(path, request) if is_log(path) else read_table(path, request)
         if unit not in (None, runs.unit):
             raise ValueError(f"it counts {runs.unit}, not {unit}")
-    except (ValueError, csv.Error, RecursionError) as error:
-        raise ValueError(f"cannot read runs from {path}: {error}") from None
     return runs if budget is None else _within(runs, budget)
 
 

@@ -1,35 +1,27 @@
 """What the user asks of the data, and the runs that this picks."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from sim.outside.headings import SETTINGS, name_of
 from theory.descriptions import Task
 
-# Runs that differ in one of these are not a sample of one runtime.
-_LABELS = {
-    **dict.fromkeys(("algorithm", "algo", "alg", "algorithm_name", "optimizer", "solver", "method"), "algorithm"),
-    **dict.fromkeys(("problem", "function", "function_name", "benchmark", "objective"), "problem"),
-    **dict.fromkeys(("n", "dimension", "dim", "size", "problem_size", "n_bits", "length"), "n"),
-}
-SETTINGS = {
-    *_LABELS.values(),
-    *("function_id", "fid", "folder", "info", "variant", "config", "configuration", "setting", "operator", "target"),
-    *("rate", "mutation", "mutation_rate", "p", "c", "k", "beta", "noise", "q", "sigma"),
-    *("mu", "lambda", "lam", "μ", "λ", "offspring", "parents", "population", "population_size", "pop_size"),
-}
+# Well-known problems, by the names that data give them. Another name, such as f1, says nothing.
+_PROBLEMS = {name.lower(): name for name in ("OneMax", "LeadingOnes", "Jump", "Needle", "DynamicBinVal")}
+_PROBLEMS |= {"om": "OneMax", "lo": "LeadingOnes", "jumpk": "Jump", "dynbv": "DynamicBinVal"}
+_OTHER_PROBLEMS = ("binval", "linear", "trap", "twomax", "cliff", "ridge", "plateau", "labs", "zeromax", "royalroad")
 
 
-def name_of(heading: str) -> str:
-    """In lower case with underscores, without a remark, and the usual one of several synonyms."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", re.split(r"[(\[]", heading)[0]).lower()
-    name = re.sub(r"[\W_]+", "_", words).strip("_")
-    return _LABELS.get(name, name)
+def _problem_named(label: str) -> str | None:
+    letters = re.sub(r"[^a-z]", "", name_of(label))
+    return label if letters in _OTHER_PROBLEMS else _PROBLEMS.get(letters)
 
 
 def _same(label: Any, wanted: Any) -> bool:
     try:
         return float(str(label).replace(",", ".")) == float(wanted)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         return str(label).strip().casefold() == str(wanted).strip().casefold()
 
 
@@ -46,9 +38,9 @@ class Request(NamedTuple):
     column: str | int | None
     where: dict[str, Any]
 
-    def pick(self, labels: dict[str, list[Any]], count: int) -> list[int]:
+    def pick(self, labels: dict[str, list[Any]], count: int) -> Sequence[int]:
         """Of `count` runs, with their labels by name, those that are asked for. They must be of one kind."""
-        chosen = list(range(count))
+        chosen: Sequence[int] = range(count)
         wanted = {name_of(name): value for name, value in self.where.items()}
         n = None if self.task is None else self.task.n
         if isinstance(n, int) and "n" in labels and not _same(wanted.setdefault("n", n), n):
@@ -60,9 +52,12 @@ class Request(NamedTuple):
             if not (left := [k for k in chosen if labels[name][k] in matches]):
                 raise ValueError(f"no run has {name} = {value}; there is {_some(labels[name][k] for k in chosen)}")
             chosen = left
-        if self.task is not None and "problem" in labels and "problem" not in wanted:
-            kind = type(self.task.problem).__name__
-            chosen = [k for k in chosen if _same(labels["problem"][k], kind)] or chosen
+        if self.task is not None and "problem" in labels:
+            kind, given = type(self.task.problem).__name__, labels["problem"]
+            named = {label: _problem_named(label) for label in {given[k] for k in chosen}}
+            if kind in _PROBLEMS.values() and all(name not in (None, kind) for name in named.values()):
+                raise ValueError(f"its runs are on {_some(sorted(named))}, not on {kind}")
+            chosen = [k for k in chosen if (named[given[k]] or given[k]).lower() == kind.lower()] or chosen
         # A random length differs from run to run.
         fixed = SETTINGS - set(wanted) - (set() if n is None else {"n"})
         for name in (name for name in labels if name in fixed):

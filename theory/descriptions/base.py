@@ -8,14 +8,33 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, dataclass_transform
 
+import numpy as np
 import sympy
+from flint import fmpq
 
+from theory.errors import TooLarge
 from theory.formulas import formula_text
 
 # The names that `parse` may call.
 CONSTRUCTORS: dict[str, Callable[..., Any]] = {}
+LONGEST_LIST = 10**7
 _BRIEF = 120
 _ABRIDGING = contextvars.ContextVar("abridging", default=False)
+
+
+def is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) or (hasattr(value, "__array__") and np.ndim(value) > 0)
+
+
+def as_list(values: Any, name: str, most: int = LONGEST_LIST) -> Any:
+    """A list, a tuple, a range or a flat array, of a length that can be gone through."""
+    if not is_list(values):
+        raise TypeError(f"{name} must be a list, not {brief(values)}")
+    if hasattr(values, "__array__") and (values := np.asarray(values)).ndim != 1:
+        raise ValueError(f"{name} must be one list of values, not an array of shape {values.shape}")
+    if len(values[most : most + 1]):
+        raise TooLarge(f"the limit on the entries of {name} is {most}")
+    return values
 
 
 def spelt_part(items: Any) -> Any:
@@ -28,7 +47,7 @@ def spell(value: object) -> str:
     if isinstance(value, sympy.Expr):
         return formula_text(value)
     if isinstance(value, Fraction):
-        return str(value)
+        return str(fmpq(*value.as_integer_ratio()))
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{spell(key)}: {spell(item)}" for key, item in value.items()) + "}"
     if isinstance(value, tuple | list):

@@ -3,12 +3,11 @@
 import math
 from typing import Any, NoReturn
 
-import numpy as np
 import sympy
 
 from theory import symbols
 from theory.arithmetic import Arithmetic
-from theory.descriptions.base import Description
+from theory.descriptions.base import Description, as_list, brief, is_list
 from theory.descriptions.rates import Rate
 from theory.formulas import Formula, as_formula, as_integer
 
@@ -26,7 +25,7 @@ class Free(Rate):
     among: Any = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.by, list | tuple | range):
+        if is_list(self.by):
             raise TypeError("the values to choose from need their name: write Free(among=[...])")
         if self.by is not None:
             self._set(by=as_formula(self.by, "the variable of Free"))
@@ -34,8 +33,8 @@ class Free(Rate):
                 raise ValueError(f"Free takes i (by position), f (by fitness) or nothing (one value), not {self.by}")
         if self.among is None:
             return
-        if not (isinstance(self.among, range) or np.ndim(self.among) == 1) or not len(self.among):
-            raise ValueError(f"among must be a list with at least one value, not {self.among!r}")
+        if not is_list(self.among) or not len(as_list(self.among, "among")):
+            raise ValueError(f"among must be a list with at least one value, not {brief(self.among)}")
         among = tuple(dict.fromkeys(as_formula(value, "a value of among") for value in self.among))
         for value in among:
             if value.free_symbols - {symbols.n}:
@@ -63,7 +62,7 @@ class UpTo(Description):
     N: Formula
 
     def __post_init__(self) -> None:
-        if self.N is None or str(self.N) in ("inf", "oo"):
+        if self.N is None or (not is_list(self.N) and self.N in ("inf", "oo", math.inf, sympy.oo)):
             self._set(N=math.inf)
             return
         last = as_formula(self.N, "N")

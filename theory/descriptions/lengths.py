@@ -10,7 +10,7 @@ import sympy
 
 from theory import symbols
 from theory.arithmetic import FLOATS, Arithmetic, Array
-from theory.descriptions.base import Description, spelt_part
+from theory.descriptions.base import Description, as_list, is_list, spelt_part
 from theory.descriptions.holes import UpTo
 from theory.formulas import as_formula, as_integer
 
@@ -96,16 +96,15 @@ class Profile(Description, abstract=True):
     lengths: Any
 
     def __post_init__(self) -> None:
-        given = self.lengths
-        if isinstance(given, range):
-            if given[LONGEST_PROFILE:] or max(given.start, given.stop) >= 2**63:
-                raise ValueError(f"a range of lengths may have at most {LONGEST_PROFILE} entries, each below 2**63")
+        given = as_list(self.lengths, "a list of lengths", LONGEST_PROFILE)
+        if not len(given):
+            raise ValueError("a list of lengths needs at least one entry")
+        if isinstance(given, range) and max(map(abs, (given.start, given.stop, given.step))) < 2**62:
             given = np.arange(given.start, given.stop, given.step)
-        if getattr(given, "ndim", 1) != 1 or not len(given):
-            raise ValueError("a profile takes one list of lengths, with at least one entry")
         if not (isinstance(given, np.ndarray) and given.dtype.kind == "i" and given.min() >= 1):
             given = [as_integer(length, "n", 1) for length in given]
-        lengths = np.array(given, np.int64 if np.max(given) < 2**62 else object, copy=given is self.lengths or None)
+        is_small = (max(given) if isinstance(given, list) else given.max()) < 2**62
+        lengths = np.array(given, np.int64 if is_small else object, copy=not isinstance(self.lengths, range) or None)
         lengths.flags.writeable = False
         self._set(lengths=lengths)
 
@@ -124,7 +123,7 @@ def as_length(length: Length) -> Length:
         return length
     if isinstance(length, Mapping) or hasattr(length, "support"):
         raise TypeError("for a random length, wrap the dict or the scipy distribution in Lengths(...)")
-    if isinstance(length, list | tuple | range) or (hasattr(length, "__array__") and np.ndim(length)):
+    if is_list(length):
         return Profile(length)
     formula = as_formula(length, "n")
     if formula.is_number:

@@ -7,6 +7,8 @@ from theory.formulas import as_integer, syntax
 
 
 def _range(*bounds: Any) -> range:
+    if not 1 <= len(bounds) <= 3 or bounds[2:] == (0,):
+        raise ValueError("range takes a start, a stop and a step above 0, as in range(10, 101, 10)")
     return range(*(as_integer(bound, "a bound of range", 0) for bound in bounds))
 
 

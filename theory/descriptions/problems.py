@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from theory.arithmetic import Array
-from theory.descriptions.base import Description
+from theory.descriptions.base import Description, as_list, brief, is_list
 from theory.descriptions.lengths import Length, Profile, as_length
 from theory.formulas import as_fraction, as_integer
 
@@ -31,14 +31,8 @@ def all_strings(n: int) -> Array:
 def as_bits(text: Any, name: str) -> tuple[int, ...]:
     bits = "".join(map(str, text)) if isinstance(text, str | list | tuple | np.ndarray) else ""
     if not bits or set(bits) - {"0", "1"}:
-        raise ValueError(f"{name} must be a quoted string of 0 and 1, not {text!r}")
+        raise ValueError(f"{name} must be a quoted string of 0 and 1, not {brief(text)}")
     return tuple(map(int, bits))
-
-
-def _listed(values: Any, name: str) -> Any:
-    if not isinstance(values, list | tuple | range) and not (hasattr(values, "__array__") and np.ndim(values) == 1):
-        raise TypeError(f"{name} must be a list of numbers, not {values!r}")
-    return values
 
 
 class Problem(Description, abstract=True):
@@ -153,7 +147,11 @@ class Unitation(OnesProblem):
 
     def __post_init__(self) -> None:
         n = as_integer(self.n, "n", 1)
-        given = map(self.values, range(n + 1)) if callable(self.values) else _listed(self.values, "values")
+        given = (
+            map(self.values, as_list(range(n + 1), "values"))
+            if callable(self.values)
+            else as_list(self.values, "values")
+        )
         values = tuple(as_fraction(value, "a fitness value") for value in given)
         if len(values) != n + 1:
             raise ValueError(f"Unitation({n}) needs {n + 1} values, for 0..{n} ones, not {len(values)}")
@@ -178,7 +176,7 @@ class Linear(Problem):
     weights: Any
 
     def __post_init__(self) -> None:
-        weights = tuple(as_fraction(weight, "a weight") for weight in _listed(self.weights, "weights"))
+        weights = tuple(as_fraction(weight, "a weight") for weight in as_list(self.weights, "weights"))
         if not weights or min(weights) <= 0:
             raise ValueError(f"Linear needs weights above 0, not {min(weights, default='an empty list')}")
         self._set(n=len(weights), weights=weights)
@@ -207,8 +205,8 @@ class Function(Problem):
     def __post_init__(self) -> None:
         self._set(n=as_integer(self.n, "n", 1))
         if not callable(self.callable):
-            raise TypeError(f"Function needs a Python function of the bits, not {self.callable!r}")
-        if isinstance(self.optimum, str) or np.ndim(self.optimum):
+            raise TypeError(f"Function needs a Python function of the bits, not {brief(self.callable)}")
+        if isinstance(self.optimum, str) or is_list(self.optimum):
             if len(bits := as_bits(self.optimum, "optimum")) != self.n:
                 raise ValueError(f"optimum must have {self.n} bits, not {len(bits)}")
             self._set(optimum=self.fitness(np.array([bits]))[0])
@@ -250,10 +248,12 @@ class Hidden(Description):
 
     def __post_init__(self) -> None:
         if not isinstance(self.problem.problem if hasattr(self.problem, "noise") else self.problem, Problem):
-            raise TypeError(f"Hidden needs a problem such as OneMax(3), not {self.problem!r}")
-        positions = tuple(as_integer(position, "a position", 1) for position in _listed(self.positions, "positions"))
+            raise TypeError(f"Hidden needs a problem such as OneMax(3), not {brief(self.problem)}")
+        positions = tuple(as_integer(position, "a position", 1) for position in as_list(self.positions, "positions"))
         if len(positions) != self.problem.n:
-            raise ValueError(f"Hidden needs one position for each of the {self.problem.n} bits, not {len(positions)}")
+            raise ValueError(
+                f"Hidden needs one position for each of the {brief(self.problem.n)} bits, not {len(positions)}"
+            )
         if len(set(positions)) < len(positions):
             raise ValueError("the positions of Hidden must all differ")
         if max(positions) >= 2**63:

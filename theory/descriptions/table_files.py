@@ -2,25 +2,21 @@
 
 import csv
 import json
-import os
 import re
-import secrets
-import shutil
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import sympy
 
 from theory import symbols
-from theory.descriptions.base import spell
-from theory.descriptions.table_cells import Row, number, numbers, split
+from theory.descriptions.base import as_list, spell
+from theory.descriptions.table_cells import Sheet, number, split
 from theory.descriptions.tables import Table
+from theory.files import PathLike, check_file, drafting, read_text, reading
 from theory.formulas import as_formula
-
-PathLike: TypeAlias = str | os.PathLike[str]
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 SUFFIXES = (*_DELIMITERS, ".json", ".npy")
@@ -30,41 +26,30 @@ _INDEX_NAMES = {
 }
 _COUNTER_NAMES = ("", "index", "idx", "j", "n", "no", "row", "id", "unnamed")
 # Of several columns, the first of these is the table.
-_VALUE_NAMES = (
-    "rate",
-    "rates",
-    "p",
-    "p_i",
-    "probability",
-    "value",
-    "values",
-    "term",
-    "k",
-    "weight",
-    "rls_rate",
-    "progress",
-)
+_VALUE_NAMES = "rate rates p p_i probability value values term k weight rls_rate progress".split()  # noqa: SIM905
 
 
 def read_table(path: PathLike, by: sympy.Symbol | None) -> tuple[Any, sympy.Symbol]:
     """The entries in a file, and what they go by: as the file says, else as `by` says, else i."""
     path = Path(path).expanduser()
-    try:
+    with reading(f"a table from {path}"):
         if path.suffix.lower() == ".npy":
             return _from_array(path, by)
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-        if path.suffix.lower() == ".json":
-            return _from_json(text, by)
-        return _from_rows(*split(text), by)
-    except (ValueError, csv.Error, EOFError, RecursionError) as error:
-        raise ValueError(f"cannot read a table from {path}: {error}") from None
+        text = read_text(path)
+        return _from_json(text, by) if path.suffix.lower() == ".json" else _from_sheet(split(text), by)
 
 
 def _from_array(path: Path, by: sympy.Symbol | None) -> tuple[Any, sympy.Symbol]:
-    with path.open("rb") as file:
-        array = np.lib.format.read_array(file, allow_pickle=False)
+    try:
+        # A map never unpickles, and never takes the memory that a damaged header asks for.
+        array = np.lib.format.open_memmap(path, "r")
+    except OSError:
+        raise
+    except Exception as error:  # A damaged header fails in many ways.
+        raise ValueError(f"it is not an array of numbers as numpy.save writes it ({error})") from None
     if array.dtype.names and array.ndim == 1:
-        return _from_columns({name: array[name].tolist() for name in array.dtype.names}, by)
+        columns = {name: as_list(array[name], "a column").tolist() for name in array.dtype.names}
+        return _from_columns(columns, by)
     if array.dtype.kind not in "fiu" or array.squeeze().ndim > 1:
         raise ValueError(f"it must hold one column of real numbers, not {array.dtype} of shape {array.shape}")
     return array.ravel(), by or symbols.i
@@ -78,7 +63,7 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def _from_json(text: str, by: sympy.Symbol | None) -> tuple[Any, sympy.Symbol]:
     data = json.loads(text, parse_float=str, parse_int=str, object_pairs_hook=_once_each)
-    if isinstance(data, dict) and data and all(key.strip().isdigit() for key in data):
+    if isinstance(data, dict) and data and all(key.strip().isdecimal() for key in data):
         data = {"index": list(data), "rate": list(data.values())}
     elif isinstance(data, list) and data and all(isinstance(record, dict) for record in data):
         data = {key: [record.get(key) for record in data] for key in {key: 0 for record in data for key in record}}
@@ -94,8 +79,8 @@ def _from_json(text: str, by: sympy.Symbol | None) -> tuple[Any, sympy.Symbol]:
 def _from_columns(columns: dict[str, list[Any]], by: sympy.Symbol | None) -> tuple[Any, sympy.Symbol]:
     if len(lengths := set(map(len, columns.values()))) > 1 or 0 in lengths:
         raise ValueError(f"its lists must have one length above 0, not {sorted(lengths)}")
-    cells = (["" if cell is None else str(cell).strip() for cell in row] for row in zip(*columns.values(), strict=True))
-    return _from_rows(list(columns), [Row(f"entry {k}", row) for k, row in enumerate(cells, 1)], by)
+    cells = [["" if cell is None else str(cell).strip() for cell in column] for column in columns.values()]
+    return _from_sheet(Sheet(list(columns), cells, range(1, len(cells[0]) + 1), "entry"), by)
 
 
 def _name(heading: str) -> str:
@@ -111,13 +96,13 @@ def _agreed(by: sympy.Symbol | None, said: sympy.Symbol | None, source: str) -> 
     return said
 
 
-def _from_rows(header: list[str] | None, rows: list[Row], by: sympy.Symbol | None) -> tuple[Any, sympy.Symbol]:
-    width = len(rows[0].cells)
-    if header is None and len(rows) == 1 and (width > 2 or (width == 2 and rows[0].cells[0] not in ("0", "1"))):
-        rows, width = [Row(f"value {k}", [cell]) for k, cell in enumerate(rows[0].cells, 1)], 1
-    if header is None and (width > 2 or (width == 2 and len(rows) == 1)):
+def _from_sheet(sheet: Sheet, by: sympy.Symbol | None) -> tuple[Any, sympy.Symbol]:
+    width, is_one_row = len(sheet.columns), len(sheet.places) == 1
+    if sheet.header is None and is_one_row and (width > 2 or (width == 2 and sheet.columns[0][0] not in ("0", "1"))):
+        sheet, width = sheet.turned(), 1
+    if sheet.header is None and (width > 2 or (width == 2 and is_one_row)):
         raise ValueError(f"it has {width} columns and no header to tell them apart; add one such as i,rate")
-    header = header or ["index", "rate"][-width:]
+    header = sheet.header or ["index", "rate"][-width:]
     names = [_name(heading) for heading in header]
     indices = [k for k, name in enumerate(names) if name in _INDEX_NAMES]
     others = [k for k, name in enumerate(names) if k not in indices and (width == 1 or name not in _COUNTER_NAMES)]
@@ -137,29 +122,31 @@ def _from_rows(header: list[str] | None, rows: list[Row], by: sympy.Symbol | Non
         by = _agreed(by, _INDEX_NAMES[names[indices[0]]], f"the column {header[indices[0]]!r}")
     counters = [k for k, name in enumerate(names) if k != column and (name in _COUNTER_NAMES or width == 2)]
     by = by or symbols.i
-    return numbers(_in_order(rows, (indices or counters[::-1])[0], by) if indices or counters else rows, column), by
+    if indices or counters:
+        sheet = _in_order(sheet, (indices or counters[::-1])[0], by)
+    return sheet.numbers(column), by
 
 
-def _in_order(rows: list[Row], column: int, by: sympy.Symbol) -> list[Row]:
+def _in_order(sheet: Sheet, column: int, by: sympy.Symbol) -> Sheet:
     """The rows, sorted by an index that must count up without gaps."""
-    found: dict[int, Row] = {}
-    for row in rows:
-        cell = row.cells[column]
-        if not cell.isdecimal():
-            is_grouped = re.fullmatch(r"[1-9]\d{0,2}([,.' \xa0]\d{3})+", cell) and len(rows) >= 1000
-            whole = re.sub(r"\D", "", cell) if is_grouped else cell.replace(",", ".")
-            if not re.fullmatch(r"\d+(\.\d*)?([eE]\+?\d{1,2})?", whole) or float(whole) % 1:
-                raise ValueError(f"{row.place}: the index {cell!r} is not a whole number")
-            cell = str(int(float(whole)))
-        if found.setdefault(int(cell), row) is not row:
-            raise ValueError(f"{row.place}: {by} = {cell} stands twice")
-    first = int(by == symbols.i)
+    cells, first = sheet.columns[column], int(by == symbols.i)
+    wanted = range(first, first + len(cells))
+    if cells == list(map(str, wanted)):
+        return sheet
+    found: dict[float, int] = {}
+    for row, cell in enumerate(cells):
+        is_grouped = re.fullmatch(r"[1-9]\d{0,2}([,.' \xa0]\d{3})+", cell) and len(cells) >= 1000
+        whole = re.sub(r"\D", "", cell) if is_grouped else cell.replace(",", ".")
+        if not re.fullmatch(r"\d+(\.\d*)?([eE]\+?\d{1,2})?", whole) or float(whole) % 1:
+            raise ValueError(f"{sheet.place(row)}: the index {cell[:80]!r} is not a whole number")
+        if found.setdefault(float(whole), row) != row:
+            raise ValueError(f"{sheet.place(row)}: {by} = {float(whole):.0f} stands twice")
     if min(found) == 1 - first:
         other = "by=f if it is the fitness" if first else "by=i if it is the position"
         raise ValueError(f"the index starts at {1 - first}, but {by} counts from {first}; renumber it, or pass {other}")
-    if (gap := next((k for k in range(first, first + len(rows)) if k not in found), None)) is not None:
+    if (gap := next((k for k in wanted if k not in found), None)) is not None:
         raise ValueError(f"the index has a gap: {by} = {gap} is missing")
-    return [found[k] for k in range(first, first + len(rows))]
+    return sheet.take([found[k] for k in wanted])
 
 
 def _plain(values: Any) -> list[Any]:
@@ -176,8 +163,6 @@ def _write(path: Path, suffix: str, index: range, by: str, columns: dict[str, An
             array = np.rec.fromarrays([np.array(index), array], dtype=[(by, np.int64), (name, float)])
         with path.open("xb") as binary:
             np.save(binary, array)
-            binary.flush()
-            os.fsync(binary.fileno())
         return
     plain = {by: list(index)} | {name: _plain(values) for name, values in columns.items()}
     with path.open("x", encoding="utf-8", newline="") as file:
@@ -187,20 +172,11 @@ def _write(path: Path, suffix: str, index: range, by: str, columns: dict[str, An
             writer = csv.writer(file, delimiter=_DELIMITERS[suffix], lineterminator="\n")
             writer.writerow(plain)
             writer.writerows(zip(*plain.values(), strict=True))
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def check_destination(path: PathLike) -> Path:
     """Refuse a path that `save_table` would refuse, before the work of computing the table is done."""
-    target = Path(path).expanduser()
-    if target.suffix.lower() not in SUFFIXES:
-        raise ValueError(f"the name of the file must end in one of {', '.join(SUFFIXES)}, not {target.name!r}")
-    if not target.resolve().parent.is_dir():
-        raise FileNotFoundError(f"cannot save {target}: the folder {target.parent} does not exist")
-    if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-        raise PermissionError(f"cannot save {target}: it is not a file that may be written")
-    return target
+    return check_file(path, SUFFIXES)
 
 
 def save_table(path: PathLike, table: Any, *, name: str = "rate", beside: Mapping[str, Any] | None = None) -> None:
@@ -211,22 +187,14 @@ def save_table(path: PathLike, table: Any, *, name: str = "rate", beside: Mappin
     """
     target = check_destination(path)
     table = table if isinstance(table, Table) else Table(table)
-    suffix, first, destination = target.suffix.lower(), int(table.by == symbols.i), target.resolve()
+    suffix, first = target.suffix.lower(), int(table.by == symbols.i)
     is_exact = not isinstance(table.entries, np.ndarray)
     if suffix == ".npy" and is_exact and not all(x.is_Rational and as_formula(float(x)) == x for x in table.entries):
         raise ValueError(".npy holds only floats, which would round these values; save them as .csv or .json")
-    draft = destination.with_name(f".{secrets.token_hex(6)}{suffix}")
-    try:
+    with drafting(target) as draft:
         _write(draft, suffix, range(first, first + len(table)), table.by.name, {name: table.entries, **(beside or {})})
         if is_exact and not _reads_back(draft, table):
             raise ValueError("a file holds only numbers and formulas in n; give the other symbols a value")
-        if destination.exists():
-            shutil.copymode(destination, draft)
-        draft.replace(destination)
-    except OSError as error:
-        raise OSError(error.errno, f"cannot save {target}: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _reads_back(path: Path, table: Table) -> bool:

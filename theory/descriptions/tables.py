@@ -9,9 +9,17 @@ import sympy
 
 from theory import symbols
 from theory.arithmetic import FLOATS, Arithmetic, Array
-from theory.descriptions.base import spell, spelt_part
+from theory.descriptions.base import LONGEST_LIST, as_list, is_list, spell, spelt_part
 from theory.descriptions.rates import Rate, RateLike
 from theory.formulas import Formula, as_formula, constant
+
+LONGEST_TABLE = 10**8
+
+
+def _holds_floats(entries: Any) -> bool:
+    if isinstance(entries, list | tuple):
+        return all(isinstance(entry, float) for entry in entries)
+    return hasattr(entries, "__array__") and np.asarray(entries).dtype in (np.float16, np.float32, np.float64)
 
 
 class Table(Rate):
@@ -36,14 +44,10 @@ class Table(Rate):
             from theory.descriptions.table_files import read_table
 
             entries, by = read_table(entries, by)
-        if not isinstance(entries, list | tuple | range) and not hasattr(entries, "__array__"):
-            raise TypeError(f"a table takes a list, an array or the path of a file, not {entries!r}")
-        if hasattr(entries, "__array__") and np.ndim(entries := np.asarray(entries)) != 1:
-            raise ValueError(f"a table takes one column of values, not an array of shape {entries.shape}")
-        if not len(entries):
+        if not len(entries := as_list(entries, "a table", LONGEST_TABLE if _holds_floats(entries) else LONGEST_LIST)):
             raise ValueError("a table needs at least one value")
         # Floats stay an array, and become fractions only when exact values are asked for.
-        if entries.dtype.kind == "f" if isinstance(entries, np.ndarray) else all(type(x) is float for x in entries):
+        if _holds_floats(entries):
             entries = np.array(entries, float)
             if not np.isfinite(entries).all():
                 raise ValueError(f"table entry {np.argmin(np.isfinite(entries)) + 1} is not a finite number")
@@ -113,7 +117,7 @@ def as_rate(rate: RateLike, name: str = "rate") -> RateLike:
     """A sympy expression or a `Rate`."""
     if isinstance(rate, Rate):
         return rate
-    if isinstance(rate, list | tuple | range) or (hasattr(rate, "__array__") and np.ndim(rate)):
+    if is_list(rate):
         return Table(rate)
     if isinstance(rate, Mapping):
         raise TypeError(f"{name} must be a formula, a list, a Table or a sequence; a dict goes to RandomRate or Masks")

@@ -7,10 +7,11 @@ from typing import Any
 import sympy
 
 from theory import symbols
+from theory.arithmetic import EXPRESSIONS
 from theory.descriptions.base import Description, brief
 from theory.descriptions.problems import Hidden, OneMax, OnesProblem, Problem
 from theory.descriptions.weight_distributions import as_weights, spelt_weights
-from theory.formulas import Formula, as_formula
+from theory.formulas import Formula, as_formula, constant
 
 
 class Noise(Description, abstract=True):
@@ -33,7 +34,9 @@ class Noise(Description, abstract=True):
 
     def at(self, n: Any) -> sympy.Expr:
         """The parameter at this length."""
-        return self.strength.xreplace({symbols.n: sympy.sympify(n)})
+        if isinstance(n, sympy.Expr):
+            return self.strength.xreplace({symbols.n: n})
+        return constant(self.strength, EXPRESSIONS, n=n)
 
     def check(self, n: Any) -> None:
         value = self.at(n)

@@ -1,8 +1,10 @@
 """From what a user passes to an exact sympy expression, and back to text."""
 
+import contextlib
 import functools
 import math
 import numbers
+import reprlib
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -14,6 +16,7 @@ from sympy.printing.str import StrPrinter
 
 from theory import symbols
 from theory.formulas import syntax
+from theory.formulas.operations import from_decimal
 
 Formula: TypeAlias = Any  # a number, a string or a sympy expression
 
@@ -63,15 +66,17 @@ def as_formula(value: Formula, name: str = "the formula") -> sympy.Expr:
         value = syntax.read(value, {})
     if isinstance(value, sympy.Expr):
         return value if value.is_Rational else _checked(value, name)
+    if isinstance(value, np.ndarray) and not value.ndim:
+        value = value[()]
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal | fmpz | fmpq):
-        raise TypeError(f"{name} must be a number or a formula, not {value!r}")
+        raise TypeError(f"{name} must be a number or a formula, not {reprlib.repr(value)}")
     if isinstance(value, numbers.Rational | fmpz | fmpq):
         return sympy.Rational(int(value.numerator), int(value.denominator))
-    if not math.isfinite(value):
+    if isinstance(value, float | np.float32 | np.float16) and math.isfinite(value):
+        return sympy.Rational.from_coprime_ints(*simplest_fraction(float(value)).as_integer_ratio())
+    if not (decimal := Decimal(str(value))).is_finite():
         raise ValueError(f"{name} must be finite, not {value}")
-    if isinstance(value, float | np.floating):
-        return sympy.Rational(*simplest_fraction(float(value)).as_integer_ratio())
-    return sympy.Rational(*Fraction(str(value)).as_integer_ratio())
+    return from_decimal(decimal)
 
 
 def _checked(expression: sympy.Expr, name: str) -> sympy.Expr:
@@ -82,6 +87,8 @@ def _checked(expression: sympy.Expr, name: str) -> sympy.Expr:
             replacements[node] = as_formula(float(node) if node._prec <= 53 else Decimal(str(node)), name)
         elif node.is_Symbol and _VARIABLES.get(node.name, node) != node:
             replacements[node] = _VARIABLES[node.name]
+        elif node.is_Symbol and node.name in syntax.CONSTANTS:
+            raise ValueError(f"{name} holds a symbol named {node}, which is the name of a constant; rename it")
         elif isinstance(node, sympy.Mod):
             top, bottom = (as_formula(part, name) for part in node.args)
             replacements[node] = top - bottom * sympy.floor(top / bottom)
@@ -91,6 +98,8 @@ def _checked(expression: sympy.Expr, name: str) -> sympy.Expr:
 
 
 def as_fraction(value: Formula, name: str) -> Fraction:
+    if type(value) is int or type(value) is Fraction:
+        return Fraction(value)
     number = as_formula(value, name)
     if not number.is_Rational:
         raise ValueError(f"{name} must be an integer, a fraction or a decimal, not {number}")
@@ -99,6 +108,8 @@ def as_fraction(value: Formula, name: str) -> Fraction:
 
 def as_integer(value: Formula, name: str, least: int) -> int:
     """A whole number of at least `least`, however it is typed: 1e6 and numpy integers count."""
+    if type(value) is int and value >= least:
+        return value
     number = as_formula(value, name)
     if not number.is_Integer or number < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {number}")
@@ -106,6 +117,11 @@ def as_integer(value: Formula, name: str, least: int) -> int:
 
 
 class _Printer(StrPrinter):
+    def _print_Rational(self, number: sympy.Rational) -> str:
+        return str(fmpq(number.p, number.q))  # Python's own str stops at 4300 digits
+
+    _print_Integer = _print_Rational
+
     def _print_Exp1(self, _: sympy.Expr) -> str:
         return "e"
 
@@ -113,12 +129,18 @@ class _Printer(StrPrinter):
         return f"ceil({self._print(expression.args[0])})"
 
 
-@functools.lru_cache(maxsize=1024)
 def formula_text(expression: sympy.Expr) -> str:
+    return str(fmpq(expression.p, expression.q)) if expression.is_Rational else _settled_text(expression)
+
+
+@functools.lru_cache(maxsize=1024)
+def _settled_text(expression: sympy.Expr) -> str:
     """Text that reads back to the same text: sympy rewrites 1/(2*(i + 1)) when it is read."""
     text = _Printer().doprint(expression)
-    for _ in range(5):
-        if expression.is_Atom or text == (again := _Printer().doprint(syntax.read(text, {}))):
-            break
-        text = again
+    # What was built in Python may be past the limits of text, or hold a symbol named lambda.
+    with contextlib.suppress(ValueError):
+        for _ in range(5):
+            if expression.is_Atom or text == (again := _Printer().doprint(syntax.read(text, {}))):
+                break
+            text = again
     return str(text)

@@ -1,5 +1,6 @@
 """A formula at one point: an exact fraction where that is cheap, and otherwise a ball."""
 
+import contextlib
 import functools
 import operator
 from collections.abc import Callable, Mapping
@@ -8,6 +9,7 @@ from typing import Any, TypeAlias
 import sympy
 from flint import arb, fmpq
 
+from theory.arithmetic import working_precision
 from theory.arithmetic.exact import rational_to_sympy
 from theory.errors import Imprecise, OutOfReach
 
@@ -16,6 +18,8 @@ Point: TypeAlias = Mapping[sympy.Symbol, fmpq]
 
 _LONGEST_POWER_BITS = 2**11
 _LONGEST_EXACT_BITS = 2**22
+_LONGEST_EXPONENT_DIGITS = 10_000
+_LARGEST_TRIAL_FACTOR = 2**15
 COMPARISONS = {
     "<": operator.lt,
     "<=": operator.le,
@@ -126,6 +130,23 @@ def expression_at(formula: sympy.Expr, point: Point) -> sympy.Expr:
     return result
 
 
+def raised(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    """base**exponent. sympy alone would write 24**0.723456789 as the root of a number with 4e8 digits."""
+    factor, rest = base.as_coeff_Mul()
+    if not exponent.is_Rational or exponent.q <= 12 or not factor:
+        return base**exponent
+    primes = sympy.factorrat(abs(factor), limit=_LARGEST_TRIAL_FACTOR)
+    powers = (sympy.Integer(prime) ** (count * exponent) for prime, count in primes.items())
+    return sympy.Mul(*powers, (sympy.sign(factor) * rest) ** exponent)
+
+
+def _is_vast(value: sympy.Basic) -> bool:
+    """sympy would need as many digits as it has to compare its exponential, or to round it."""
+    with contextlib.suppress(Imprecise, _Undefined), working_precision(64):
+        return bool(value.is_number) and not abs(arb(_walk(value, {}))) < arb(10) ** _LONGEST_EXPONENT_DIGITS
+    return False
+
+
 def _substituted(node: sympy.Basic, point: Point) -> sympy.Basic:
     if node.is_Atom:
         return rational_to_sympy(point[node]) if node in point else node
@@ -138,8 +159,12 @@ def _substituted(node: sympy.Basic, point: Point) -> sympy.Basic:
         bits = max((max(abs(x.p), x.q).bit_length() - 1 for x in parts[0].atoms(sympy.Rational)), default=0)
         if bits * abs(parts[1]) > _LONGEST_EXACT_BITS:
             raise Imprecise(f"{node} has more than a million digits")
+    if (node.is_Pow or isinstance(node, sympy.exp)) and _is_vast(parts[-1]):
+        raise OutOfReach(f"the exponent of {node} has more than {_LONGEST_EXPONENT_DIGITS} digits; use a smaller n")
+    if isinstance(node, sympy.floor | sympy.ceiling) and not parts[0].is_Rational and _is_vast(parts[0]):
+        raise Imprecise(f"{node} cannot be rounded")
     try:
-        result = node.func(*parts)
+        result = raised(*parts) if node.is_Pow else node.func(*parts)
     except sympy.PrecisionExhausted:
         raise Imprecise(f"{node} cannot be rounded") from None
     # Writing log(8) as 3*log(2) lets log2(8) cancel to 3.

@@ -1,14 +1,36 @@
-"""Where exports go. They appear whole or not at all."""
+"""Reading text, and writing so that a file or a folder appears whole or not at all."""
 
 import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import TypeAlias
 
-PathLike = str | os.PathLike[str]
-SUFFIXES = (".csv", ".tex", ".html")
+from theory.errors import TooLarge
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+LARGEST_TEXT_FILE = 5 * 10**8
+
+
+def read_text(path: Path, most: int = LARGEST_TEXT_FILE) -> str:
+    if (size := path.stat().st_size) > most:
+        raise TooLarge(f"{path.name} has {size} bytes; the limit is {most}")
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise ValueError("it is not text in UTF-8; save it as that")
+    return text
+
+
+@contextlib.contextmanager
+def reading(what: str) -> Iterator[None]:
+    """Name the source in each refusal."""
+    try:
+        yield
+    except (ValueError, RecursionError) as error:
+        raise (TooLarge if isinstance(error, TooLarge) else ValueError)(f"cannot read {what}: {error}") from None
 
 
 def _with_parent(path: PathLike) -> Path:
@@ -18,10 +40,11 @@ def _with_parent(path: PathLike) -> Path:
     return target
 
 
-def check_table_path(path: PathLike) -> Path:
+def check_file(path: PathLike, suffixes: Collection[str]) -> Path:
+    """Refuse a path that cannot be saved to, before the work of computing its content is done."""
     target = _with_parent(path)
-    if target.suffix.lower() not in SUFFIXES:
-        raise ValueError(f"the name of the file must end in one of {', '.join(SUFFIXES)}, not {target.name!r}")
+    if target.suffix.lower() not in suffixes:
+        raise ValueError(f"the name of the file must end in one of {', '.join(suffixes)}, not {target.name!r}")
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise PermissionError(f"cannot save {target}: it is not a file that may be written")
     return target
@@ -38,9 +61,12 @@ def check_folder(path: PathLike) -> Path:
 def drafting(target: Path) -> Iterator[Path]:
     """A path to write a file or a folder to, which takes the place of `target` once that has worked."""
     destination = target.resolve()
-    draft = destination.with_name(f".{secrets.token_hex(6)}")
+    draft = destination.with_name(f".{secrets.token_hex(6)}{target.suffix}")
     try:
         yield draft
+        if draft.is_file():
+            with draft.open("ab") as file:
+                os.fsync(file.fileno())
         if destination.exists():
             shutil.copymode(destination, draft)
             if destination.is_dir():

@@ -1,0 +1,118 @@
+"""What the fuzz tests share. EARUNTIME_CASES sets the number of cases of each test."""
+
+import contextlib
+import os
+import signal
+import tempfile
+import traceback
+from pathlib import Path
+
+import pandas  # noqa: F401  (imported here, so that no case pays for it)
+import scipy.stats  # noqa: F401
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from theory import OutOfReach
+
+
+def words(text):
+    return text.split()
+
+
+def fuzz(strategy, cases=150):
+    count = int(os.environ.get("EARUNTIME_CASES", cases))
+    chosen = settings(
+        max_examples=count, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    )
+    return lambda test: chosen(given(case=strategy)(test))
+
+
+class TooSlow(BaseException):
+    pass
+
+
+@contextlib.contextmanager
+def within(seconds):
+    """Of CPU time, which a busy machine does not use up."""
+
+    def stop(*_):
+        raise TooSlow(f"over {seconds} s of CPU")
+
+    previous = signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
+
+
+def answer_or_none(function, *arguments, also=(), seconds=1, **options):
+    """The result, or None for a refusal. A refusal is of a documented type, and is raised by our own code."""
+    try:
+        with within(seconds):
+            return function(*arguments, **options)
+    except (ValueError, TypeError, OutOfReach, *also) as error:
+        origin = traceback.extract_tb(error.__traceback__)[-1].filename
+        if not isinstance(error, OSError) and (
+            "site-packages" in origin or origin.startswith(os.path.dirname(os.__file__))
+        ):
+            raise
+        message = str(error)
+    assert 0 < len(message) < 50_000
+    return None
+
+
+@contextlib.contextmanager
+def folder_with(files):
+    with tempfile.TemporaryDirectory() as name:
+        for relative, content in files.items():
+            (path := Path(name, relative)).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        yield Path(name)
+
+
+@st.composite
+def mutated(draw, originals, pieces):
+    """Text or bytes, with a few spans replaced by pieces or by other spans."""
+    text = draw(originals)
+    for _ in range(draw(st.integers(1, 3))):
+        start, source = draw(st.integers(0, len(text))), draw(st.integers(0, len(text)))
+        piece = draw(pieces | st.just(text[source : source + 12]) | st.just(text[:0]))
+        text = text[:start] + piece + text[start + draw(st.sampled_from([0, 0, 1, 1, 2, 5, 40])) :]
+    return text
+
+
+CELLS = [
+    *words("""
+    0 1 2 3 7 95 791 -1 0.5 0,5 .25 1.000 1,137 1e3 1e-400 1e400 1e999999999 50% 1/2 1/n 1/0
+    9**9**9 nan inf NA true no timeout >100 #DIV/0! 2-Jan 1/2/2027 Total EA OneMax −0.5 ٣ ²
+    1_0 0x10 " ' # [ {
+"""),
+    *("", " ", "1 137", "9" * 30, "9" * 5000),
+]
+PIECES = st.sampled_from([*CELLS, *",;\t|\n\r\0\x0c\x85\xa0\ufeff\u2028", "\r\n", '""']) | st.text(max_size=3)
+
+
+@st.composite
+def delimited(draw, names):
+    """A table of likely and unlikely cells."""
+    width, separator = draw(st.integers(1, 4)), draw(st.sampled_from([",", ",", ";", "\t", " ", "|", ", "]))
+    header = draw(st.lists(st.sampled_from(names), min_size=width, max_size=width))
+    usual = draw(
+        st.lists(st.sampled_from(["{}", "{}", "{}0", "0.{}", "1", "true", "EA"]), min_size=width, max_size=width)
+    )
+    rows = [[cell.format(k) for cell in usual] for k in range(draw(st.integers(0, 1)), draw(st.integers(1, 6)))]
+    for _ in range(draw(st.integers(0, 2)) if rows else 0):
+        draw(st.sampled_from(rows))[draw(st.integers(0, width - 1))] = draw(st.sampled_from(CELLS))
+    title = draw(st.sampled_from(["", "", "", "My results\n", "# n = 5\n\n", "\ufeff"]))
+    return title + "".join(separator.join(row) + "\n" for row in [header] * draw(st.booleans()) + rows)
+
+
+def json_values(keys):
+    leaves = st.none() | st.booleans() | st.integers(-2, 9) | st.floats() | st.sampled_from([*CELLS, 10**400])
+    return st.recursive(
+        leaves,
+        lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(keys), inner, max_size=3),
+        max_leaves=10,
+    )

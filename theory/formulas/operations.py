@@ -1,0 +1,115 @@
+"""The functions and operators of a formula, with the limits that keep sympy from working without end."""
+
+import itertools
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+import sympy
+from flint import arb
+
+from theory import symbols
+from theory.arithmetic import to_digits
+from theory.errors import TooLarge
+from theory.formulas.pointwise import raised, value_at
+
+# Python turns no integer of more than 4300 digits into text.
+MOST_DIGITS = 4000
+MOST_PARTS = 2000
+_LARGEST_NUMBER = 10**MOST_DIGITS
+_MOST_POWER_BITS = 100_000
+# sympy looks for the factors of a number under a root, and compares each argument of Min with each other.
+_MOST_ROOT_DIGITS = 400
+_MOST_COMPARED = 20
+
+
+def _too_long() -> TooLarge:
+    return TooLarge(f"a number in the formula is too long: the limit is {MOST_DIGITS} digits")
+
+
+def _height(number: sympy.Rational) -> int:
+    return int(max(abs(number.p), number.q))
+
+
+def _ball(number: sympy.Expr) -> arb:
+    return to_digits(lambda: arb(value_at(number, {})), 3)
+
+
+def checked(result: sympy.Basic) -> sympy.Basic:
+    """Raises ArithmeticError if it is not real."""
+    parts = [result] if result.is_Atom else list(itertools.islice(sympy.preorder_traversal(result), MOST_PARTS + 1))
+    if len(parts) > MOST_PARTS:
+        raise TooLarge(f"the formula is too long: the limit is {MOST_PARTS} numbers, names and operations")
+    for part in parts:
+        if part.is_Rational:
+            if _height(part) > _LARGEST_NUMBER:
+                raise _too_long()
+        elif part in (sympy.zoo, sympy.nan, sympy.I, sympy.oo, -sympy.oo):
+            raise ArithmeticError
+    return result
+
+
+def from_decimal(decimal: Decimal) -> sympy.Rational:
+    if max(abs(decimal.adjusted()), len(str(decimal)) // 2) > MOST_DIGITS:
+        raise _too_long()
+    return checked(sympy.Rational.from_coprime_ints(*decimal.as_integer_ratio()))
+
+
+def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    # sympy computes numerical powers at once, also those inside (2*n)**k and 2**(n + k).
+    constant_part = exponent.as_independent(*exponent.free_symbols, as_Add=True)[0]
+    height = max(map(_height, base.atoms(sympy.Rational)), default=1)
+    bits = height.bit_length()
+    if base.is_number and not base.is_Rational and (size := abs(_ball(base))) != 0:
+        bits = max(bits, 2 * abs(float(size.log())))
+    if abs(float(_ball(constant_part))) * bits > _MOST_POWER_BITS:
+        raise TooLarge(f"a power in the formula is too long: the limit on exponent times bits is {_MOST_POWER_BITS}")
+    if not exponent.is_Integer and constant_part != 0:
+        if base.is_number and _ball(base) < 0:
+            raise ArithmeticError
+        if height > 10**_MOST_ROOT_DIGITS:
+            raise TooLarge(f"a number under a root is too long: the limit is {_MOST_ROOT_DIGITS} digits")
+        if base.is_number and exponent.is_Rational and exponent.q > 10**20:
+            raise TooLarge("the exponent of a number may have at most 20 decimal places")
+    return raised(base, exponent)
+
+
+def _rounding(direction: Callable[[sympy.Expr], sympy.Expr]) -> Callable[[sympy.Expr], sympy.Expr]:
+    def rounded(value: sympy.Expr) -> sympy.Expr:
+        result = direction(value)
+        if any(part.is_number for part in result.atoms(sympy.floor, sympy.ceiling)):
+            raise sympy.PrecisionExhausted
+        return result
+
+    return rounded
+
+
+def _extreme(pick: Callable[..., sympy.Expr]) -> Callable[..., sympy.Expr]:
+    def picked(first: sympy.Expr, *others: sympy.Expr) -> sympy.Expr:
+        if len(others) >= _MOST_COMPARED:
+            raise TooLarge(f"the limit on the arguments of Min and Max is {_MOST_COMPARED}")
+        return pick(first, *others)
+
+    return picked
+
+
+def is_condition(value: Any) -> bool:
+    """To sympy, a symbol is one too."""
+    return isinstance(value, bool | sympy.logic.boolalg.Boolean) and not isinstance(value, sympy.Symbol)
+
+
+floor = _rounding(sympy.floor)
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys(("log", "ln"), sympy.log),
+    "log2": symbols.log2,
+    "sqrt": lambda x: power(x, sympy.S.Half),
+    "exp": lambda x: power(sympy.E, x),
+    "floor": floor,
+    "ceil": _rounding(sympy.ceiling),
+    **dict.fromkeys(("Min", "min"), _extreme(sympy.Min)),
+    **dict.fromkeys(("Max", "max"), _extreme(sympy.Max)),
+    "Piecewise": sympy.Piecewise,
+    "Eq": sympy.Eq,
+    "Ne": sympy.Ne,
+}
