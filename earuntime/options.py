@@ -27,6 +27,10 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 def count(text: str | None, name: str, least: int = 0) -> int | None:
     """A whole number as researchers type it: 1000, 1e6 or 10**6."""
+    from theory.errors import check_limit
     from theory.formulas import as_integer
 
-    return None if text is None else as_integer(text, name, least)
+    if text is None:
+        return None
+    check_limit(name, whole := as_integer(text, name, least), 1e308)
+    return whole

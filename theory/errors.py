@@ -17,4 +17,4 @@ def check_limit(what: str, size: float, limit: float) -> None:
     """Refuse work past a stated limit, before any of it is done."""
     if size > limit:
         shown = size if size < 10**15 else "far more"
-        raise OutOfReach(f"the limit on {what} is {limit:.0f}, and this needs {shown}")
+        raise OutOfReach(f"the limit on {what} is {limit:.15g}, and this needs {shown}")

@@ -11,10 +11,7 @@ from earuntime.figures import plotter
 
 if TYPE_CHECKING:
     from theory import Runtime
-    from theory.descriptions import Task
 
-# About ten hours of the step engine on one core.
-MOST_EVALUATIONS = 1e13
 DEFAULT_EVALUATIONS = 5e7
 
 
@@ -54,6 +51,7 @@ def check(
     """
     import sim
     import theory
+    from theory.descriptions import Profile
 
     if not 0 < alpha < 1:
         raise ValueError(f"--alpha must lie strictly between 0 and 1, not {alpha}")
@@ -72,14 +70,10 @@ def check(
     if column is not None or where:
         raise ValueError("--column and --where go with --data")
     runtime = theory.runtime(algorithm, problem, **clock)
+    if isinstance(runtime.task.n, Profile):
+        raise ValueError("check takes one length at a time, not a list")
     mean = runtime.any_size().mean()
-    work = _evaluations_per_run(runtime, mean, limit)
-    count = count or min(max(round(DEFAULT_EVALUATIONS / work / 100) * 100, 100), 10_000)
-    if engine == "step" and work * count > MOST_EVALUATIONS:
-        raise theory.OutOfReach(
-            f"the exact mean is {output.as_text(mean)} {unit}, so {count} runs would take days; "
-            "use --engine leap, fewer --runs, a lower --budget or a smaller problem"
-        )
+    count = _affordable_runs(runtime, mean, limit, count, engine)
     simulated = sim.run(
         algorithm, problem, runs=count, seed=seed, budget=limit, engine=engine, threads=threads, **clock
     )
@@ -108,28 +102,21 @@ def check(
     raise Exit(0 if comparison.agrees else 1)
 
 
-def _evaluations_per_run(runtime: "Runtime", mean: Any, budget: int | None) -> float:
-    from theory.descriptions import LengthDistribution, Profile
+def _affordable_runs(runtime: "Runtime", mean: Any, budget: int | None, runs: int | None, engine: str) -> int:
+    """The number of runs. Work that would take days, or never end, is refused."""
+    from sim.cost import evaluations_per_run, takes_days
+    from theory import OutOfReach
 
     task = runtime.task
-    if isinstance(task.n, Profile):
-        raise ValueError("check takes one length at a time, not a list")
-    # At a fixed length, the simulator itself stops the runs that can never finish.
-    if mean == math.inf and budget is None and not isinstance(task.n, LengthDistribution):
-        return DEFAULT_EVALUATIONS / 1000
-    time = float(mean if budget is None else min(mean, budget))
-    return float(1 + time * task.evaluations[1] / task.clock[1] * _share_that_flips(task))
-
-
-def _share_that_flips(task: "Task") -> float:
-    """At most this share of the offspring costs work: the simulator passes over copies of the parent."""
-    from theory import BitFlip, OneBit
-    from theory.arithmetic import FLOATS
-    from theory.descriptions import rate_values
-
-    if not task.is_classic or not isinstance(task.n, int) or task.n > 10**7:
-        return 1.0
-    mutation = task.mutation
-    if not isinstance(mutation, BitFlip | OneBit) or mutation.needs_whole_string or "f" in mutation.variables:
-        return 1.0
-    return min(1.0, float(rate_values(mutation.rate, FLOATS, n=task.n, i=task.positions).sum()))
+    if mean == math.inf and budget is None:
+        raise OutOfReach(
+            "the exact mean is infinite, so runs may never finish; give a --budget to compare the runs up to it"
+        )
+    time = mean if budget is None else min(mean, budget)
+    runs = runs or min(max(round(DEFAULT_EVALUATIONS / evaluations_per_run(task, time) / 100) * 100, 100), 10_000)
+    if takes_days(task, time, runs, engine):
+        raise OutOfReach(
+            f"the exact mean is {output.as_text(mean)} {task.unit}, so {runs} runs may take days; "
+            f"use {'--engine auto, ' * (engine == 'step')}fewer --runs, a lower --budget or a smaller problem"
+        )
+    return runs

@@ -16,7 +16,8 @@ from theory.files import read_text
 
 # raw_y is the value before an instance shifts and scales it.
 _FITNESS_NAMES = ("raw_y", "best-so-far f(x)")
-_KNOWN_OPTIMA = ("OneMax", "LeadingOnes")
+# The functions whose optimum is n, by their number in the PBO suite.
+_PBO_NAMES = {"1": "OneMax", "2": "LeadingOnes"}
 # The logger rounds to ten decimals.
 _ROUNDING = 5e-11
 
@@ -58,18 +59,27 @@ def _from_json(index: Path) -> Iterator[_Logged]:
 
 
 def _from_info(index: Path) -> Iterator[_Logged]:
-    """Three lines for each dimension: the settings, a comment, and the dat file with `instance:evaluations|y` a run."""
-    lines = [line for line in read_text(index).splitlines() if line.strip() and not line.startswith("%")]
-    for settings, listing in zip(lines[::2], lines[1::2], strict=True):
+    """For each dimension a line of settings, a comment, and the dat file with `instance:evaluations|y` for each run.
+
+    Only funcId, DIM and algId must be among the settings.
+    """
+    text = "\n".join(line for line in read_text(index).split("\n") if not line.startswith("%"))
+    before, *parts = re.split(r"^(?=.*\bfuncId *=)(.*)", text, flags=re.MULTILINE)
+    if before.strip():
+        raise KeyError("funcId")
+    for settings, listing in zip(parts[::2], parts[1::2], strict=True):
         pairs = re.findall(r"""(\w+) *= *("[^"]*"|'[^']*'|[^,]*)""", settings)
         meta = {key: value.strip("\"' ") for key, value in pairs}
-        name, *runs = listing.split(",")
-        common = {"algorithm": meta["algId"], "problem": meta.get("funcName", meta["funcId"]), "fid": meta["funcId"]}
+        name, *runs = listing.strip().rstrip(",").split(",")
+        data, in_pbo = _data_file(index, name), meta.get("suite") == "PBO"
+        problem = meta.get("funcName", _PBO_NAMES.get(meta["funcId"], meta["funcId"]) if in_pbo else meta["funcId"])
+        common = {"algorithm": meta["algId"], "problem": problem, "fid": meta["funcId"], "n": int(meta["DIM"])}
+        if "maximization" in meta:
+            maximised = meta["maximization"].upper()[:1] == "T"
+        else:
+            maximised = in_pbo or any(rows[-1][1] > rows[0][1] for rows in _blocks(data))
         for k, run in enumerate(runs):
-            labels = common | {"n": int(meta["DIM"]), "instance": int(run.split(":")[0])}
-            yield _Logged(
-                labels, meta.get("maximization", "F").upper()[:1] == "T", _data_file(index, name), k, len(runs)
-            )
+            yield _Logged(common | {"instance": int(run.split(":")[0])}, maximised, data, k, len(runs))
 
 
 def _listed_runs(path: Path) -> list[_Logged]:
@@ -121,7 +131,7 @@ def _goal(run: _Logged, request: Request) -> float:
             f"its {name} is minimised; read it in Python with read_runs(path, target=the value that ends a run), "
             "and pass the result to check_runs"
         )
-    if request.goal is None and name not in _KNOWN_OPTIMA:
+    if request.goal is None and name not in _PBO_NAMES.values():
         raise ValueError(f"the log does not hold the optimum of {name}; give the problem, or a target")
     return float(run.labels["n"]) if request.goal is None else request.goal
 

@@ -6,6 +6,7 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sim.cost import evaluations_per_run, takes_days
 from sim.sweeps.frame import frame, row
 from sim.sweeps.grid import Point, digest, points
 from sim.sweeps.jobs import Job, failure, package_version
@@ -14,13 +15,13 @@ from sim.sweeps.settings import Settings, read_toml
 from sim.sweeps.store import Store, opened
 from sim.sweeps.workers import workers
 from theory.descriptions import Task
+from theory.errors import OutOfReach
+from theory.files import PathLike
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 Questions = dict[Point, str]
-# About ten hours of the step engine on one core.
-_MOST_EVALUATIONS = 1e13
 _FIRST_BATCH_EVALUATIONS = 1e7
 
 
@@ -39,7 +40,7 @@ def sweep(
     start: Any = None,
     target: Any = None,
     unit: str | None = None,
-    store: str | os.PathLike[str] | None = None,
+    store: PathLike | None = None,
     scheduler: Any = None,
     samples: bool = False,
 ) -> "DataFrame":
@@ -85,7 +86,7 @@ def sweep(
         return frame((row(kept, key, point.labels, settings.runs, point.task) for point, key in keys), samples)
 
 
-def read_sweep(store: str | os.PathLike[str], *, samples: bool = False) -> "DataFrame":
+def read_sweep(store: PathLike, *, samples: bool = False) -> "DataFrame":
     """All that a sweep's file holds, with unfinished rows and those of earlier grids. Nothing is computed."""
     with opened(Path(store).expanduser(), create=False) as kept:
         return frame((row(kept, key, labels) for key, labels in kept.labelled()), samples)
@@ -99,6 +100,7 @@ def _ask(store: Store, source: str, options: dict[Point, dict[str, Any]], runs: 
     for point, key in keys.items():
         if point.fault is not None:
             store.record(key, failure(point.fault))
+    store.commit()
     return keys
 
 
@@ -110,9 +112,16 @@ def _exact_work(grid: list[Point], store: Store) -> tuple[Questions, list[Work]]
     return keys, [Work(Job(key, task), gaps[key]) for key, task in tasks.items()]
 
 
-def _evaluations(task: Task, mean: float | None) -> float | None:
-    """Of one run. An infinite mean says nothing, since the simulator stops the runs that can never finish."""
-    return None if mean is None or mean == math.inf else 1 + mean * task.evaluations[1] / task.clock[1]
+def _known_mean(task: Task, mean: float | None) -> float | None:
+    """At a fixed length an infinite mean says nothing, since the simulator stops the runs that can never finish."""
+    return None if mean == math.inf and isinstance(task.n, int) else mean
+
+
+def _takes_days(job: Job, mean: float) -> bool:
+    try:
+        return takes_days(job.task, mean, job.count, job.engine)
+    except OutOfReach:  # The engine does not apply, and the job itself says so.
+        return False
 
 
 def _simulation_work(
@@ -132,15 +141,18 @@ def _simulation_work(
     for point in sorted(grid, key=lambda point: min(means.get(point) or 1e9, point.budget or math.inf)):
         if point.task is not None:
             key = keys[point]
-            cost, too_slow = _evaluations(point.task, means.get(point)), None
-            if cost and point.budget is None and cost * settings.runs > _MOST_EVALUATIONS:
-                too_slow = (
-                    f"the exact mean is {means[point]:.3g} {settings.unit}, so {settings.runs} runs may take days; "
-                    "give a budget, even a huge one"
-                )
-            job = Job(key, point.task, 0, settings.runs, point.seed(seed), point.budget, settings.engine, too_slow)
+            mean = _known_mean(point.task, means.get(point))
+            job = Job(key, point.task, 0, settings.runs, point.seed(seed), point.budget, settings.engine)
+            if mean and point.budget is None and _takes_days(job, mean):
+                note = f"the exact mean is {mean:.3g} {settings.unit}, so {job.count} runs may take days"
+                if store.missing(key, job.count):
+                    store.record(key, failure(OutOfReach(f"{note}; give a budget, even a huge one")))
+                continue
+            cost = mean and evaluations_per_run(point.task, mean)
             answer, missing = store.answer(key), store.missing(key, settings.runs)
             if missing and answer["status"]:
                 store.record(key, {})
-            works[key] = Work(job, missing, answer["engine"], math.ceil(_FIRST_BATCH_EVALUATIONS / cost) if cost else 1)
+            works[key] = Work(
+                job, missing, answer["engine"], max(1, math.ceil(_FIRST_BATCH_EVALUATIONS / cost)) if cost else 1
+            )
     return keys, list(works.values())

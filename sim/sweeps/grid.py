@@ -17,12 +17,13 @@ import sympy
 from sim.sweeps.frame import COLUMNS
 from sim.sweeps.templates import Template, is_spelt_in_full, names_in, text_of
 from theory.descriptions import Profile, Task, parse
-from theory.descriptions.base import brief
+from theory.descriptions.base import as_list, brief, is_list
 from theory.errors import check_limit
 from theory.formulas import as_formula, as_integer
+from theory.formulas.syntax import CONSTANTS
 
 MOST_POINTS = 100_000
-_RESERVED = (set(COLUMNS) - {"n", "target", "budget"}) | {"samples", "i", "f", "e", "pi"}
+_RESERVED = (set(COLUMNS) - {"n", "target", "budget"}) | {"samples", "i", "f", *CONSTANTS}
 
 
 def digest(*parts: Any) -> str:
@@ -70,11 +71,15 @@ class Point:
 def _listed(given: Any) -> Any:
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
         return [given]
-    return given if hasattr(given, "__len__") else list(itertools.islice(given, MOST_POINTS + 1))
+    return given if is_list(given) else list(itertools.islice(given, MOST_POINTS + 1))
 
 
 def _templates(given: Any, kind: str, folder: Path) -> list[Template]:
-    pairs = given.items() if isinstance(given, Mapping) else [(None, item) for item in _listed(given)]
+    pairs = (
+        given.items()
+        if isinstance(given, Mapping)
+        else [(None, item) for item in as_list(_listed(given), kind, MOST_POINTS)]
+    )
     if given is None or not pairs:
         raise ValueError(f"a sweep needs at least one entry in {kind}")
     return [Template(item, folder, label) for label, item in pairs]
@@ -89,8 +94,7 @@ def _axes(parameters: Any) -> dict[str, list[Any]]:
             raise ValueError(f"a parameter cannot be named {name!r}; choose a plain name such as c, k or lam")
         is_range = isinstance(given, str) and given.lstrip().startswith("range(")
         values = _listed(parse(given) if is_range else given)
-        check_limit(f"the values of {name}", len(values[: MOST_POINTS + 1] if is_range else values), MOST_POINTS)
-        if not len(values):
+        if not len(values := as_list(values, f"the parameter {name}", MOST_POINTS)):
             raise ValueError(f"the parameter {name} has no values")
         plain = (value.tolist() if hasattr(value, "tolist") else value for value in values)
         axes[name] = list({text_of(value): value for value in plain}.values())
@@ -117,7 +121,7 @@ def points(
     limits = {
         name: Template(given, folder)
         for name, given in {"target": target, "budget": budget}.items()
-        if given is not None and given != math.inf
+        if given not in (None, math.inf, "inf")
     }
     refers = {name: set().union(*map(names_in, values)) & set(axes) for name, values in axes.items()}
     pairs = _templates(algorithms, "algorithms", folder), _templates(problems, "problems", folder)

@@ -25,10 +25,7 @@ def failure(error: BaseException) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Job:
-    """The exact answer or, if `count` is above 0, that many runs from number `first` on.
-
-    `too_slow` is the reason to refuse runs that would be played iteration by iteration.
-    """
+    """The exact answer or, if `count` is above 0, that many runs from number `first` on."""
 
     key: str
     task: Task
@@ -37,7 +34,6 @@ class Job:
     seed: int = 0
     budget: int | None = None
     engine: str = "auto"
-    too_slow: str | None = None
 
 
 def perform(job: Job, threads: int | None) -> dict[str, Any]:
@@ -64,8 +60,5 @@ def _exact(task: Task) -> dict[str, Any]:
 
 def _simulated(job: Job, threads: int | None) -> dict[str, Any]:
     options = _clock(job.task) | {name: getattr(job, name) for name in ("first", "seed", "budget", "engine")}
-    play = functools.partial(run, job.task.algorithm, job.task.whole_problem, threads=threads, **options)
-    if job.too_slow and play(runs=1, budget=job.task.clock[0]).engine == "step":
-        raise theory.OutOfReach(job.too_slow)
-    runs = play(runs=job.count)
+    runs = run(job.task.algorithm, job.task.whole_problem, runs=job.count, threads=threads, **options)
     return {"status": "ok", "times": runs.times, "finished": runs.finished, "engine": runs.engine}

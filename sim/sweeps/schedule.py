@@ -60,6 +60,7 @@ class Work:
 
 def complete(works: list[Work], workers: Local | Cluster, store: Store, name: str) -> None:
     """Do the works in order, and store each outcome as it arrives."""
+    store.commit()
     by_key = {work.job.key: work for work in works}
     waiting = deque(work for work in works if work.missing)
     done, report_at = len(works) - len(waiting), time.monotonic() + _FIRST_REPORT_SECONDS
@@ -79,3 +80,4 @@ def complete(works: list[Work], workers: Local | Cluster, store: Store, name: st
         if time.monotonic() > report_at:
             print(f"sweep: {done} of {len(works)} {name} done", file=sys.stderr, flush=True)
             report_at = time.monotonic() + _REPORT_SECONDS
+    store.commit()

@@ -10,7 +10,9 @@ from typing import Any
 from sim.simulation import ENGINES, MOST_SAMPLES, MOST_THREADS
 from theory.descriptions.task import UNITS
 from theory.errors import check_limit
+from theory.files import read_text, reading
 from theory.formulas import as_integer
+from theory.formulas.syntax import LONGEST_TEXT
 
 
 @dataclass
@@ -48,12 +50,10 @@ class Settings:
 
 def read_toml(path: Path) -> dict[str, Any]:
     """The keywords in the file. Its store lies beside it, and by default has its name."""
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=_exact)
-    except UnicodeDecodeError:
-        raise ValueError(f"cannot read {path}: it is not text in UTF-8; save it as that") from None
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"cannot read {path}: {error}") from None
+    with reading(str(path)):
+        if "\ufffd" in (text := read_text(path, LONGEST_TEXT)):
+            raise ValueError("it is not text in UTF-8; save it as that")
+        table = tomllib.loads(text, parse_float=_exact)
     known = [field.name for field in dataclasses.fields(Settings)]
     for key, value in table.items():
         if key not in known:

@@ -1,19 +1,24 @@
-"""The SQLite file of a sweep. docs/sweeps.md gives its format. Each result is one transaction."""
+"""The SQLite file of a sweep. docs/sweeps.md gives its format."""
 
 import contextlib
 import json
 import secrets
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sim.simulation import MOST_SAMPLES
+
 FORMAT_VERSION = 1
 _APPLICATION_ID = b"EArt"
 _APPLICATION_ID_AT = slice(68, 72)
 _LOCK_SECONDS = 60
+# A commit waits for the disk, so results that arrive within this time share one.
+_COMMIT_SECONDS = 0.5
 
 _SCHEMA = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -31,6 +36,16 @@ _SCHEMA = (
 )
 _QUESTION = ("key", "source", "version", "algorithm_text", "problem_text", "start", "target", "unit", "seed", "budget")
 _OUTCOME = ("status", "note", "method", "mean", "std")
+_TYPES = dict.fromkeys((*_QUESTION, *_OUTCOME, "engine"), str) | {"seed": int, "runs": int, "mean": float, "std": float}
+_FAULTS_OF_THE_MACHINE = tuple(
+    f"SQLITE_{name}" for name in ("FULL", "IOERR", "READONLY", "BUSY", "LOCKED", "CANTOPEN", "PERM", "NOMEM")
+)
+
+
+def _expect(is_sound: object, what: str) -> None:
+    """SQLite has no checksums, and lets any column hold any type."""
+    if not is_sound:
+        raise sqlite3.DatabaseError(f"{what} is not as a sweep writes it")
 
 
 def is_store(path: Path) -> bool:
@@ -54,20 +69,26 @@ def opened(path: Path | None, create: bool) -> Iterator["Store"]:
     try:
         address = ":memory:" if path is None else path.absolute()
         with contextlib.closing(sqlite3.connect(address, timeout=_LOCK_SECONDS, isolation_level=None)) as connection:
-            yield Store(connection, path, create)
-    except sqlite3.OperationalError as error:
+            store = Store(connection, path, create)
+            try:
+                yield store
+            finally:
+                store.commit()
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        if not getattr(error, "sqlite_errorname", "").startswith(_FAULTS_OF_THE_MACHINE):
+            raise ValueError(f"{path} is damaged: {error}") from None
         raise OSError(
             f"cannot use {path}: {error}. Is the disk full, or the file read-only? "
             "What was stored is safe, and the same command goes on from there"
         ) from None
-    except sqlite3.DatabaseError as error:
-        raise ValueError(f"{path} is damaged: {error}") from None
 
 
 class Store:
     def __init__(self, connection: sqlite3.Connection, path: Path | None, create: bool) -> None:
         self._sql = connection.execute
         self._connection = connection
+        self._unsaved: list[tuple[str, list[Any]]] = []
+        self._committed = time.monotonic()
         connection.row_factory = sqlite3.Row
         self._sql("PRAGMA trusted_schema = OFF")
         with self._writing() if create else contextlib.nullcontext():
@@ -88,10 +109,25 @@ class Store:
         with self._connection:
             yield
 
+    def _save(self, *statements: tuple[str, list[Any]]) -> None:
+        """They wait in memory, so that the file is never locked during a job."""
+        self._unsaved += statements
+        if time.monotonic() > self._committed + _COMMIT_SECONDS:
+            self.commit()
+
+    def commit(self) -> None:
+        if self._unsaved:
+            with self._writing():
+                for statement in self._unsaved:
+                    self._sql(*statement)
+            self._unsaved, self._committed = [], time.monotonic()
+
     @property
     def seed(self) -> int:
         """Drawn when the file was made, for sweeps that name none."""
-        return int(self._sql("SELECT value FROM settings WHERE name = 'seed'").fetchone()[0])
+        found = self._sql("SELECT value FROM settings WHERE name = 'seed'").fetchone()
+        _expect(found and str(found[0]).isdecimal(), "the seed")
+        return int(found[0])
 
     def ask(self, questions: Iterable[tuple[dict[str, Any], dict[str, Any]]]) -> None:
         """Note each question with its labels. What is already answered stays."""
@@ -106,26 +142,33 @@ class Store:
 
     def record(self, key: str, outcome: dict[str, Any]) -> None:
         update = f"UPDATE answers SET {', '.join(f'{name} = ?' for name in _OUTCOME)} WHERE key = ?"
-        with self._writing():
-            self._sql(update, [*map(outcome.get, _OUTCOME), key])
+        self._save((update, [*map(outcome.get, _OUTCOME), key]))
 
     def add_runs(self, key: str, first: int, times: Any, finished: Any, engine: str) -> None:
         blobs = times.astype("<f8").tobytes(), finished.astype(np.uint8).tobytes()
-        with self._writing():
-            self._sql("INSERT OR IGNORE INTO batches VALUES (?, ?, ?, ?, ?)", [key, first, len(times), *blobs])
-            self._sql("UPDATE answers SET engine = ? WHERE key = ?", [engine, key])
+        self._save(
+            ("INSERT OR IGNORE INTO batches VALUES (?, ?, ?, ?, ?)", [key, first, len(times), *blobs]),
+            ("UPDATE answers SET engine = ? WHERE key = ?", [engine, key]),
+        )
 
     def answer(self, key: str) -> dict[str, Any]:
-        return dict(self._sql("SELECT * FROM answers WHERE key = ?", [key]).fetchone())
+        found = self._sql(f"SELECT {', '.join(_TYPES)} FROM answers WHERE key = ?", [key]).fetchone()
+        _expect(found, "the list of answers")
+        answer = dict(zip(_TYPES, found, strict=True))
+        _expect(all(value is None or type(value) is _TYPES[name] for name, value in answer.items()), "an answer")
+        _expect(answer["budget"] is None or answer["budget"].isdecimal(), "a budget")
+        _expect(answer["source"] != "simulation" or 0 < (answer["runs"] or 0) <= MOST_SAMPLES, "a number of runs")
+        return answer
 
     def labelled(self) -> list[tuple[str, dict[str, Any]]]:
         rows = self._sql("SELECT key, labels FROM labels ORDER BY rowid")
-        return [(key, json.loads(labels)) for key, labels in rows]
+        return [(key, _labels(text)) for key, text in rows]
 
     def missing(self, key: str, runs: int) -> list[range]:
         """The runs below this number that are not stored. A cluster returns batches in any order."""
         gaps, reached = [], 0
         for first, count in self._sql("SELECT first, count FROM batches WHERE key = ? ORDER BY first", [key]):
+            _expect(type(first) is type(count) is int and 0 <= first < first + count <= MOST_SAMPLES, "a batch of runs")
             gaps.append(range(reached, min(first, runs)))
             reached = max(reached, first + count)
         return [gap for gap in (*gaps, range(reached, runs)) if gap]
@@ -133,11 +176,19 @@ class Store:
     def runs(self, key: str, most: int) -> tuple[Any, Any]:
         """`times` and `finished` of the first runs, up to the first that is missing."""
         size = next((gap.start for gap in self.missing(key, most)), most)
-        times, finished = np.empty(size), np.empty(size, bool)
+        times, finished = np.full(size, np.nan), np.empty(size, bool)
         select = "SELECT first, count, times, finished FROM batches WHERE key = ? AND first < ?"
         for first, count, *blobs in self._sql(select, [key, size]):
-            if list(map(len, blobs)) != [8 * count, count]:
-                raise sqlite3.DatabaseError("a batch of runs has the wrong size")
+            _expect([isinstance(blob, bytes) and len(blob) for blob in blobs] == [8 * count, count], "a batch of runs")
             times[first : first + count] = np.frombuffer(blobs[0], "<f8")[: size - first]
             finished[first : first + count] = np.frombuffer(blobs[1], np.uint8)[: size - first]
+        _expect((times >= 0).all() and np.isfinite(times[finished]).all(), "a time")
         return times, finished
+
+
+def _labels(text: Any) -> dict[str, Any]:
+    labels = None
+    with contextlib.suppress(ValueError, TypeError):
+        labels = json.loads(text)
+    _expect(isinstance(labels, dict) and all(isinstance(x, str | int | float) for x in labels.values()), "a label")
+    return dict(labels or {})

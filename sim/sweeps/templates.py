@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from theory.descriptions import Description, Table, parse
-from theory.descriptions.base import brief, spell
+from theory.descriptions.base import as_list, brief, is_list, spell
 from theory.descriptions.parsing import vocabulary
 from theory.formulas import as_formula, syntax
 
@@ -36,11 +36,12 @@ def text_of(value: Any) -> str:
         return value.strip()
     if isinstance(value, Description):
         return _spelling(value)
-    if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0:
-        return f"[{', '.join(map(text_of, value))}]"
+    if is_list(value):
+        return f"[{', '.join(map(text_of, as_list(value, 'the value of a parameter')))}]"
     return spell(as_formula(value, "the value of a parameter"))
 
 
+@functools.lru_cache(maxsize=256)
 def _names(text: str) -> list[ast.Name]:
     """The names in a text that are not called, from left to right."""
     nodes = list(ast.walk(syntax.tree_of(text)))

@@ -96,5 +96,8 @@ def workers(scheduler: Any, threads: int | None) -> Iterator[Local | Cluster]:
         stack.callback(cluster.cancel)
         try:
             yield cluster
-        except CancelledError:
+        except Exception as error:
+            # A client that has lost its scheduler closes, and then refuses new jobs.
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
             raise OSError("the scheduler was lost or cancelled the work; the same command goes on from here") from None

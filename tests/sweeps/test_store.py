@@ -12,7 +12,7 @@ import pytest
 
 import sim
 from earuntime.app import run as command
-from sim.sweeps import driver, jobs, schedule
+from sim.sweeps import driver, jobs, schedule, store
 from sim.sweeps import workers as pools
 from theory import Function
 
@@ -129,6 +129,7 @@ def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, done):
 
     with monkeypatch.context() as patch:
         patch.setattr(sqlite3, "connect", small)
+        patch.setattr(store, "_COMMIT_SECONDS", -1)
         with pytest.raises(OSError, match="disk is full"):
             sim.sweep(*GRID, runs=5000, seed=1, store=path)
     kept = sum(job.count for job in done[:-1])

@@ -1,5 +1,6 @@
 """An algorithm, a problem, and when the clock starts and stops: what both theory and sim are given."""
 
+import contextlib
 import dataclasses
 from dataclasses import dataclass
 from fractions import Fraction
@@ -9,18 +10,20 @@ import numpy as np
 import sympy
 
 from theory import symbols
-from theory.arithmetic import EXPRESSIONS, Array
+from theory.arithmetic import EXPRESSIONS, FLOATS, Array
 from theory.descriptions.algorithms import EA, Algorithm, MutatingAlgorithm
 from theory.descriptions.base import brief
 from theory.descriptions.holes import refuse_holes
-from theory.descriptions.mutations import Masks, Mutation
+from theory.descriptions.mutations import BitFlip, Masks, Mutation
 from theory.descriptions.parsing import parse
-from theory.descriptions.problems import Function, Hidden, Problem, Unitation, as_bits
+from theory.descriptions.problems import Function, Hidden, LeadingOnes, OnesProblem, Problem, Unitation, as_bits
+from theory.descriptions.rates import RateLike, rate_values, variables
 from theory.descriptions.uncertainty import DynamicProblem, Noise, Noisy, unwrap
-from theory.errors import OutOfReach
+from theory.errors import OutOfReach, check_limit
 from theory.formulas import Formula, as_formula, as_fraction, constant
 
 UNITS = ("iterations", "evaluations")
+_MOST_RATES = 10**7
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,27 @@ class Task:
             self.noise.check(self.n)
         if self.target is not None:
             _ = self.goal
+        if isinstance(mutation, BitFlip) and mutation.zero == "resample" and self._may_flip_nothing(mutation.rate):
+            raise ValueError(f"{brief(mutation)} never makes an offspring where its rate is 0 at every position")
+
+    def _may_flip_nothing(self, rate: RateLike) -> bool:
+        """Whether all the rates are 0 for some first parent that has not met the target."""
+        if self.n > _MOST_RATES:
+            return False
+        # A rate that is invalid, or still open, is left to the tool that needs it.
+        with contextlib.suppress(ValueError, OutOfReach):
+            levels = np.zeros(1, int)
+            if "f" in variables(rate):
+                if self.start_text != "uniform" or not isinstance(self.problem, LeadingOnes | OnesProblem):
+                    return False
+                levels = self.problem.by_ones() if isinstance(self.problem, OnesProblem) else np.arange(self.n)
+                levels = levels[levels < self.goal]
+            for positions in (self.positions[:1], self.positions):
+                check_limit("rates", len(levels) * len(positions), _MOST_RATES)
+                if len(levels):
+                    levels = levels[~rate_values(rate, FLOATS, n=self.n, i=positions, f=levels[:, None]).any(axis=1)]
+            return bool(len(levels))
+        return False
 
     def at_length(self, n: Any) -> Self:
         return dataclasses.replace(self, problem=self.problem.with_length(n))

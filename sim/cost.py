@@ -1,0 +1,41 @@
+"""How much work a simulation is, judged by the exact mean before it starts."""
+
+from typing import Any
+
+import numpy as np
+
+from sim.simulation import LONGEST_STRING, _leap_plan
+from theory.arithmetic import FLOATS
+from theory.descriptions import BitFlip, Needle, OneBit, Task, Tournament, Unitation, rate_values
+
+# About ten hours of the step engine on one core.
+MOST_EVALUATIONS = 1e13
+# What a generation of a tournament costs when it is played as counts per level.
+_COUNTED_GENERATION = 300
+
+
+def evaluations_per_run(task: Task, time: Any) -> float:
+    """What the step engine does in this time, which is in the task's unit."""
+    share = _share_that_flips(task)
+    return 1 + (float(time) * task.evaluations[1] / task.clock[1] * share if share else 0)
+
+
+def takes_days(task: Task, time: Any, runs: int, engine: str) -> bool:
+    work = runs * evaluations_per_run(task, time)
+    if work <= MOST_EVALUATIONS or _leap_plan(task, engine) is None:
+        return work > MOST_EVALUATIONS
+    if isinstance(task.algorithm, Tournament):
+        return work * min(1, _COUNTED_GENERATION / task.evaluations[1]) > MOST_EVALUATIONS
+    # Leaping skips the offspring that are rejected, but walks across a plateau move by move.
+    problem = task.problem
+    return isinstance(problem, Needle) or (isinstance(problem, Unitation) and len(set(problem.values)) <= problem.n)
+
+
+def _share_that_flips(task: Task) -> float:
+    """At most this share of the offspring costs work: the simulator passes over copies of the parent."""
+    if not task.is_classic or not isinstance(task.n, int) or task.n > LONGEST_STRING:
+        return 1.0
+    mutation = task.mutation
+    if not isinstance(mutation, BitFlip | OneBit) or mutation.needs_whole_string or "f" in mutation.variables:
+        return 1.0
+    return min(1.0, float(np.sum(rate_values(mutation.rate, FLOATS, n=task.n, i=task.positions))))
