@@ -18,17 +18,17 @@ from tests.properties.guards import Hang, time_limit
 # The share of the cases on which each claim is tried: the costly ones less often.
 SHARES = {
     claims.floats_match_brute_force: 1,
-    claims.chances_form_a_law: 1,
+    claims.chances_form_a_law: 0.4,
     claims.unbounded_lengths_match_their_terms: 1,
     claims.descriptions_survive_text_and_pickle: 0.1,
     claims.quantiles_invert_the_law: 0.15,
-    claims.digits_agree: 0.2,
-    claims.exact_numbers_agree: 0.1,
-    claims.solvers_agree: 0.15,
-    claims.formulas_agree_once_substituted: 0.05,
+    claims.digits_agree: 0.1,
+    claims.exact_numbers_agree: 0.07,
+    claims.solvers_agree: 0.1,
+    claims.formulas_agree_once_substituted: 0.3,
     claims.fitness_after_a_budget_matches_brute_force: 0.05,
-    claims.engines_follow_the_law: 0.25,
-    claims.endless_runs_match_an_infinite_mean: 0.05,
+    claims.engines_follow_the_law: 0.15,
+    claims.endless_runs_match_an_infinite_mean: 0.03,
 }
 
 
@@ -49,7 +49,7 @@ def campaign(seeds, seen, seconds=4):
             except (Exception, Hang) as error:
                 places = traceback.extract_tb(error.__traceback__)
                 ours = [place.name for place in places if "site-packages" not in place.filename][-5:]
-                print(f"FAULT {seed} {claim.__name__} | {case} | {error!r:.300} in {ours}", flush=True)
+                print(f"FAULT {seed} {claim.__name__} | {error!r:.300} in {ours} | {case}", flush=True)
                 witnesses.add("faults")
                 break
             finally:

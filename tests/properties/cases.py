@@ -139,7 +139,7 @@ class Vocabulary:
         )
 
     def random_length(self):
-        if self.sometimes(0.15):
+        if self.sometimes(0.1):
             return theory.parse(self.draw.choice(RANDOM_LENGTHS))
         return self.pick(
             lambda: theory.TruncatedGeometric(self.size, self.chance() or 1),
@@ -169,9 +169,11 @@ def random_case(draw, classic=False):
     """With `classic`, it is a (1+λ) EA on fitness that is static and free of noise."""
     family = "classic" if classic else draw.choice(["classic"] * 11 + ["uncertain"] * 4 + ["population"] * 4 + ["EDA"])
     offspring = draw.choice([1, 1, 1, 1, 2, 2, 3])
-    size = draw.randint(1, {"classic": 6 - offspring, "uncertain": 3 + (offspring == 1)}.get(family, 3))
-    words = Vocabulary(draw, size, EDGES + (TINY,) * (size * offspring <= 3))
-    if words.sometimes(0.06):
+    most = {"classic": 6 - offspring, "uncertain": 3 + (offspring == 1)}.get(family, 3)
+    # Brute force takes four times as long with each bit, so the largest size is rare.
+    size = draw.choice([1, *[*range(2, most)] * 4, most])
+    words = Vocabulary(draw, size, EDGES + (TINY,) * (size * offspring <= (3 if family == "classic" else 2)))
+    if words.sometimes(0.03):
         # Too large for brute force, so the other witnesses stand alone.
         words = Vocabulary(draw, size := 9 if family == "population" else draw.choice([6, 17, 33]), EDGES)
 

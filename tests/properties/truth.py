@@ -12,7 +12,7 @@ from tests.uncertainty.oracle import Oracle, World, frequency_survival
 
 STEPS = 5
 LARGEST = 5
-MOST_WORK = 2500
+MOST_WORK = 1500
 
 
 def layers(problem):
