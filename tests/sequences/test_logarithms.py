@@ -98,6 +98,17 @@ def test_tails_cross_kinks_to_30_digits(s, eps, base, start):
         assert abs(sequence.tail(start, digits=30) / oracle_tail(start, base, s, eps) - 1) < 1e-30
 
 
+@pytest.mark.parametrize(
+    ("s", "eps", "base"),
+    [(1, "1e-6", "2"), (3, "1e-12", "2"), (math.inf, "0", "2.718281828459"), (math.inf, "0", "1.46")],
+)
+def test_tails_at_the_edge_of_divergence_to_50_digits(s, eps, base):
+    sequence = InfiniteLog(base, total=None) if s == math.inf else IteratedLog(s, eps, base, total=None)
+    with mpmath.workdps(75):
+        expected = oracle_tail(10**60, base, s, eps)
+        assert abs(sequence.tail(10**60, digits=50) / expected - 1) < 1e-49
+
+
 def test_a_base_at_which_the_logarithms_settle():
     sequence = IteratedLog(3, 1, base="1.2", total=None)
     by_formula = RateSequence(sequence.formula)

@@ -155,3 +155,43 @@ def test_bad_formulas(formula, reason):
 def test_a_divergent_formula_has_no_total():
     with pytest.raises(ValueError, match="not summable"):
         RateSequence("1/i", total=1)
+
+
+@pytest.mark.parametrize("scale", [10**5, 3 * 10**7, 10**9, 7 * 10**11, 10**15])
+def test_a_narrow_peak_without_a_difference_in_it_is_found(scale):
+    # The integral of x^k e^(-x/s) is k! s^(k + 1), and the sum differs from it by far less than 1e-15.
+    level = int(mpmath.loggamma(1001) + 1001 * mpmath.log(scale))
+    with mpmath.workdps(50):
+        expected = mpmath.zeta(2) + mpmath.factorial(1000) * mpmath.mpf(scale) ** 1001 * mpmath.exp(-level)
+    peak = i**1000 * sympy.exp(-i / scale) * sympy.exp(-level)
+    assert RateSequence(1 / i**2 + peak).sum() == pytest.approx(float(expected), rel=1e-14)
+
+
+def test_a_hump_far_past_every_sample_is_summed_or_refused():
+    hump = "log(i + 1)**1000*exp(-12815)/i**0.001"
+    with mpmath.workdps(60):
+        expected = mpmath.zeta(2) + mpmath.factorial(1000) * mpmath.mpf(1000) ** 1001 * mpmath.exp(-12815)
+        assert abs(RateSequence(f"1/i**2 + {hump}/i").sum(digits=50) / expected - 1) < 1e-49
+    with pytest.raises(OutOfReach, match="changes course too late"):
+        RateSequence(f"(1 + {hump})/(i*log(i + 1)**2)").sum()
+
+
+@pytest.mark.parametrize(
+    ("formula", "total"),
+    [
+        ("i**(-1 - 1e-9)", lambda: mpmath.zeta(1 + mpmath.mpf(10) ** -9)),
+        ("(i + 10**20)**(-1 - 1e-12)", lambda: mpmath.zeta(1 + mpmath.mpf(10) ** -12, 10**20 + 1)),
+        ("log(i)**2/i**(1 + 1e-6)", lambda: mpmath.zeta(1 + mpmath.mpf(10) ** -6, derivative=2)),
+        ("(1 - 1e-12)**i/i", lambda: 12 * mpmath.log(10)),
+        ("1/(i + i**2/10**20)", lambda: mpmath.harmonic(10**20)),
+        (
+            "Piecewise((1/i**2, i < 10**30), (1e-9*i**(-1 - 1e-9), True))",
+            lambda: mpmath.zeta(2) - mpmath.zeta(2, 10**30) + mpmath.zeta(1 + mpmath.mpf(10) ** -9, 10**30) / 10**9,
+        ),
+    ],
+)
+def test_nearly_divergent_series_to_fifty_digits(formula, total):
+    with mpmath.workdps(80):
+        expected = total()
+        assert abs(RateSequence(formula).sum(digits=50) / expected - 1) < 1e-49
+        assert abs(RateSequence(formula).sum() / expected - 1) < 1e-14

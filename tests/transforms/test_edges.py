@@ -1,7 +1,18 @@
 import numpy as np
 import pytest
 
-from theory import Geometric, LeadingOnes, RateSequence, from_profile, parse, runtime, to_bitflip, to_rls
+from theory import (
+    Geometric,
+    LeadingOnes,
+    OutOfReach,
+    RateSequence,
+    fatten_tail,
+    from_profile,
+    parse,
+    runtime,
+    to_bitflip,
+    to_rls,
+)
 
 
 @pytest.mark.parametrize("convert", [to_rls, to_bitflip, lambda x: to_bitflip(to_rls(x))])
@@ -47,3 +58,20 @@ def test_a_finite_term_is_never_infinite():
     for question in (RateSequence("2**i").terms, RateSequence("2**i").partial_sums, RateSequence("2**i").term):
         with pytest.raises(OverflowError, match="digits"):
             question(1100)
+
+
+@pytest.mark.parametrize("algorithm", ["Tournament(1/n, 10)", "UMDA(10, 5)", "EA(offspring=2)"])
+def test_other_algorithms_are_refused_by_name(algorithm):
+    with pytest.raises(ValueError, match=r"only for the \(1\+1\) EA"):
+        to_rls(algorithm)
+
+
+def test_a_list_too_long_for_memory_is_refused():
+    with pytest.raises(OutOfReach, match="limit"):
+        from_profile("n**3", 10**12)
+
+
+def test_terms_far_below_the_range_of_floats_stay_positive():
+    terms = fatten_tail("4**-i").terms(10**5)
+    assert terms[999] == pytest.approx(2.0**-1001, rel=1e-12, abs=0)
+    assert (terms[1100:] == 5e-324).all()

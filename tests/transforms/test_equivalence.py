@@ -139,7 +139,6 @@ def test_the_mean_is_kept_at_a_huge_length():
         (lambda: to_bitflip(IteratedLog(1, 1, total=None)), "sum to at most 1"),
         (lambda: to_bitflip(1 / (2 * i)), "sum to at most 1"),
         (lambda: to_rls([0.5, 1.5]), "above 1"),
-        (lambda: to_rls(EA(offspring=2)), "one offspring"),
         (lambda: to_rls(BitFlip(Table([1, 0.5], by=f))), "uses the fitness"),
         (lambda: to_rls(KBits(5), n=3), "k must be"),
     ],

@@ -1,6 +1,5 @@
 """What every infinite sequence p_1, p_2, ... of non-negative numbers can answer."""
 
-import functools
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
@@ -25,10 +24,12 @@ from theory.descriptions.rates import Rate, probabilities
 from theory.display import figures
 from theory.display.notebook import html_table
 from theory.errors import OutOfReach
-from theory.formulas import Formula, as_integer
+from theory.formulas import Formula, as_integer, constant
+from theory.sequences import running
 from theory.sequences.floats import FLOAT_DIGITS, floats_from_balls
-from theory.sequences.interpolation import accuracy_bits, per_precision
+from theory.sequences.interpolation import per_precision
 from theory.sequences.summation import BlockSums
+from theory.sequences.total import Total
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,7 +47,7 @@ class Sequence(Rate, abstract=True):
     """A lazy infinite sequence, counted from 1. It serves as a rate by position, or as weights of `RandomRate`.
 
     Answers are floats, or mpmath numbers when `digits` is given. The methods that end in `_in` are for solvers:
-    they take an arithmetic and a flat array of positions.
+    they take an arithmetic and a flat array of positions. Those in `_ball` give one ball at the working precision.
     """
 
     # numpy would otherwise take `np.float64(2) * sequence` for itself.
@@ -91,7 +92,7 @@ class Sequence(Rate, abstract=True):
     def _tail(self, start: int) -> arb:
         """Asked only of a summable sequence."""
 
-    def _quick_tail(self, start: int) -> arb | None:
+    def quick_tail(self, start: int) -> arb | None:
         """The tail, where a few terms give it. Blocks are slow on a sequence that falls geometrically."""
         return None
 
@@ -108,8 +109,8 @@ class Sequence(Rate, abstract=True):
 
     def term(self, k: int, digits: int | None = None) -> Any:
         """p_k."""
-        position = _one(as_integer(k, "the position", 1))
-        return _answer(lambda: self.terms_in(BALLS, position)[0], digits)
+        position = as_integer(k, "the position", 1)
+        return _answer(lambda: self.term_ball(position), digits)
 
     def terms(self, n: int) -> Array:
         """p_1..p_n as floats. A positive term below their range shows as the smallest one, 5e-324."""
@@ -130,7 +131,7 @@ class Sequence(Rate, abstract=True):
 
     def partial_sum(self, k: int, digits: int | None = None) -> Any:
         """p_1 + ... + p_k."""
-        position = _one(as_integer(k, "k", 0))
+        position = np.array([as_integer(k, "k", 0)], object)
         return _answer(lambda: self.sums_in(BALLS, position)[0], digits)
 
     def partial_sums(self, n: int) -> Array:
@@ -152,7 +153,7 @@ class Sequence(Rate, abstract=True):
     def tail(self, k: int, digits: int | None = None) -> Any:
         """p_k + p_(k+1) + ..., to full relative accuracy."""
         start = as_integer(k, "k", 1)
-        return _answer(lambda: _tail(self, start) if self.decided_summable() else arb.pos_inf(), digits)
+        return _answer(lambda: self.tail_ball(start), digits)
 
     def scaled(self, factor: Formula = 1, *, total: Formula = None) -> "Sequence":
         """The sequence times a factor, or times whatever makes it sum to `total`."""
@@ -182,38 +183,53 @@ class Sequence(Rate, abstract=True):
             return arithmetic.full(positions.shape, 0)
         return self.terms_in(arithmetic, positions.ravel()).reshape(positions.shape)
 
-    def total_ball(self) -> arb:
-        return _tail(self, 1) if self.decided_summable() else arb.pos_inf()
+    def term_ball(self, k: int) -> arb:
+        return self.terms_in(BALLS, np.array([k], object))[0]
 
+    @per_precision
+    def tail_ball(self, start: int) -> arb:
+        return self._tail(start) if self.decided_summable() else arb.pos_inf()
+
+    def total_ball(self) -> arb:
+        return self.tail_ball(1)
+
+    @per_precision
     def block_sums(self) -> BlockSums:
-        return _block_sums(self)
+        return BlockSums(lambda positions: self.terms_in(BALLS, np.array(positions, object)), self.breaks)
 
     def sums_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
         """p_1 + ... + p_k, for k from 0."""
         if (prefix := _dense_prefix(arithmetic, positions)) is not None:
             terms = self.values(arithmetic, n=None, i=prefix, f=None)
             return np.concatenate([arithmetic.full(1, 0), arithmetic.running_sum(terms)]).take(_indices(positions))
-        return self._pointwise(arithmetic, positions, lambda k: self._sum_before(k + 1))
+        return self._pointwise(arithmetic, positions, lambda k: self.sum_before(k + 1))
 
-    def _sum_before(self, stop: int) -> arb:
+    def sum_before(self, stop: int) -> arb:
         return self.block_sums().before(stop)
 
     def tails_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
         """p_k + p_(k+1) + ..., of a summable sequence."""
         if arithmetic.is_exact:
-            return np.asarray(as_exact(arithmetic, self.exact_sum()) - self.sums_in(arithmetic, positions - 1))
+            return np.asarray(as_factor(arithmetic, self.exact_sum()) - self.sums_in(arithmetic, positions - 1))
         if (prefix := _dense_prefix(arithmetic, positions)) is None:
-            return self._pointwise(arithmetic, positions, _tails(self))
-        beyond = self._pointwise(arithmetic, prefix[-1:] + 1, functools.partial(_tail, self))
+            return self._pointwise(arithmetic, positions, lambda k: running.tails(self)(k))
+        beyond = self._pointwise(arithmetic, prefix[-1:] + 1, self.tail_ball)
         backwards = np.concatenate([beyond, self.terms_in(arithmetic, prefix)[::-1]])
         return np.asarray(arithmetic.running_sum(backwards)[::-1][_indices(positions) - 1])
 
     def survivals_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
         """(1 - p_1)...(1 - p_(k-1)): the chance that no bit before k flips."""
         if (prefix := _dense_prefix(arithmetic, positions)) is None:
-            return self._pointwise(arithmetic, positions, lambda k: _survivals(self)(k))
+            return self._pointwise(arithmetic, positions, lambda k: running.survivals(self)(k))
         products = arithmetic.none_so_far(*probabilities(self, arithmetic, n=None, i=prefix[:-1]))
         return np.asarray(products[_indices(positions) - 1])
+
+    def survival_ball(self, k: int) -> arb:
+        return self.survivals_in(BALLS, np.array([k], object))[0]
+
+    def _rounded(self, positions: Array) -> Array:
+        """The terms as floats, where working in floats would lose them."""
+        return floats_from_balls(lambda at: self.terms_in(BALLS, at), positions, self.breaks)
 
     def _pointwise(self, arithmetic: Arithmetic, positions: Array, ball: Callable[[int], arb]) -> Array:
         def balls(at: Array) -> Array:
@@ -222,40 +238,9 @@ class Sequence(Rate, abstract=True):
         return floats_from_balls(balls, positions, self.breaks) if arithmetic is FLOATS else balls(positions)
 
 
-class Total(sympy.AtomicExpr):
-    """The total of a sequence, as a sympy constant. `Sum(...).evalf()` is silently wrong on these series."""
-
-    is_number = is_positive = is_finite = True
-    is_commutative = True
-
-    def __new__(cls, sequence: Sequence) -> "Total":
-        constant: Total = super().__new__(cls)
-        constant.sequence = sequence
-        return constant
-
-    def __getnewargs__(self) -> tuple[Sequence]:
-        return (self.sequence,)
-
-    def _hashable_content(self) -> tuple[str]:
-        return (repr(self.sequence),)
-
-    def _eval_evalf(self, bits: int) -> sympy.Float:
-        return sympy.Float._new(self.sequence.sum(digits=max(FLOAT_DIGITS, bits * 31 // 100))._mpf_, bits)
-
-    def _sympystr(self, printer: object) -> str:
-        return f"Total({self.sequence!r})"
-
-    def _latex(self, printer: object) -> str:
-        return r"\Sigma"
-
-
-def as_exact(arithmetic: Arithmetic, value: sympy.Expr) -> Scalar:
-    """A one-element array, so that numpy and not the number's own class does the broadcasting."""
-    return np.fromiter([arithmetic.expression(value)], object)
-
-
-def _one(position: int) -> Array:
-    return np.array([position], object)
+def as_factor(arithmetic: Arithmetic, value: sympy.Expr) -> Scalar:
+    """A constant. An exact one is an array, so that numpy and not the number's own class does the broadcasting."""
+    return np.fromiter([arithmetic.expression(value)], object) if arithmetic.is_exact else constant(value, arithmetic)
 
 
 def _in_range(values: Array) -> Array:
@@ -295,70 +280,3 @@ def _answer(compute: Callable[[], arb], digits: int | None) -> Any:
     if ball.is_finite() and not ball.is_zero() and not 2.3e-308 < to_float(ball) < 1.7e308:
         raise OverflowError("the value lies outside the range of floats; pass digits=15 to term, tail or sum")
     return to_float(ball)
-
-
-@per_precision
-def _tail(sequence: Sequence, start: int) -> arb:
-    return sequence._tail(start)
-
-
-@per_precision
-def _block_sums(sequence: Sequence) -> BlockSums:
-    return BlockSums(lambda positions: sequence.terms_in(BALLS, np.array(positions, object)), sequence.breaks)
-
-
-def _tails(sequence: Sequence) -> Callable[[int], arb]:
-    return lambda start: _tail_table(sequence)(start)
-
-
-@per_precision
-def _tail_table(sequence: Sequence) -> Callable[[int], arb]:
-    """Many tails from few: each is a block sum up to a power of two, plus the tail from there."""
-    blocks, anchors = sequence.block_sums(), dict[int, arb]()
-
-    def anchor(stop: int) -> arb:
-        if stop not in anchors:
-            if 2 * stop in anchors:
-                anchors[stop] = anchors[2 * stop] + blocks.between(stop, 2 * stop, anchors[2 * stop])
-            elif stop // 2 in anchors:
-                anchors[stop] = anchors[stop // 2] - blocks.between(stop // 2, stop)
-            if stop not in anchors or anchors[stop].rel_accuracy_bits() < accuracy_bits() - 8:
-                anchors[stop] = _tail(sequence, stop)
-        return anchors[stop]
-
-    def tail(start: int) -> arb:
-        if (quick := sequence._quick_tail(start)) is not None:
-            return quick
-        beyond = anchor(stop := 1 << start.bit_length())
-        return beyond + blocks.between(start, stop, beyond)
-
-    return tail
-
-
-@per_precision
-def _survivals(sequence: Sequence) -> Callable[[int], arb]:
-    certain: list[int] = []
-
-    def hazards(positions: list[int]) -> list[arb]:
-        p, q = probabilities(sequence, BALLS, n=None, i=np.array(positions, object))
-        certain.extend(k for k, rest in zip(positions, q, strict=True) if rest.is_zero())
-        return [rest if rest.is_zero() else -(-rate).log1p() for rate, rest in zip(p, q, strict=True)]
-
-    blocks = BlockSums(hazards, sequence.breaks)
-    far = 1 << (accuracy_bits() + 8)
-
-    @functools.cache
-    def at_far() -> tuple[arb, arb]:
-        """Past here -ln(1 - p) is p to the working precision, if p is small and falls."""
-        falls = (start := sequence.decreasing_from) is not None and start <= far
-        return sequence.terms_in(BALLS, _one(far))[0] if falls else arb(1), sequence._sum_before(far)
-
-    def survival(k: int) -> arb:
-        if k > far and at_far()[0] * far < 256:
-            largest, sum_to_far = at_far()
-            hazard = blocks.before(far) + (sequence._sum_before(k) - sum_to_far) * (1 + largest.union(0))
-        else:
-            hazard = blocks.before(k)
-        return arb(0) if certain and min(certain) < k else (-hazard).exp()
-
-    return survival

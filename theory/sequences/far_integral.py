@@ -7,6 +7,7 @@ exactly, times a moderate number.
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -123,13 +124,6 @@ class _Compiler:
         return self._log(parts[0]) if isinstance(node, sympy.log) else self._exp(parts[0])
 
 
-def _departure(formula: sympy.Expr) -> tuple[int, Powers, sympy.Expr]:
-    size = expansion(formula).size
-    assert size is not None
-    powers, factor = margin(size)
-    return max(0, next(j for j, power in enumerate(powers) if power) - 1), powers, factor
-
-
 def integral_to_infinity(formula: sympy.Expr, start: int, beside: arb) -> arb:
     """From `start` on, to the tolerance relative to itself plus `beside`. The formula must be summable."""
     if accuracy_bits() > _MOST_ACCURACY and formula != 0:
@@ -146,18 +140,20 @@ def integral_to_infinity(formula: sympy.Expr, start: int, beside: arb) -> arb:
 
 class _Integral:
     def __init__(self, formula: sympy.Expr) -> None:
-        self._depth, self._margin_powers, self._margin_factor = _departure(formula)
+        found = expansion(formula)
+        assert found.size is not None
+        self._margin = margin(found.size)
+        self._depth = max(0, next(j for j, power in enumerate(self._margin[0][0]) if power) - 1)
         compiler = _Compiler(self._depth)
         jacobian = _Split((sympy.S.One,) * (self._depth + 1), lambda logs: arb(1))
         self._integrand = _plain(compiler.multiply([compiler.split(formula), jacobian]))
         # A long number may delay the point from which the leading term rules.
         self._settled = 16 + 2 * constant_bits(formula)
         self._enough, self._has_cancelled = accuracy_bits() + self._settled, False
-        found = expansion(formula)
         # A tiny exponent would change too little between two choices of i to show.
         is_coarse = all(constant_bits(power.exp) < 32 for power in formula.atoms(sympy.Pow))
         is_power = found.terms and is_coarse and not has_exponential(formula)
-        self._power_of_i: Any = dict(found.size or ()).get(level(1), sympy.S.Zero) if is_power else None
+        self._power_of_i: Any = dict(found.size).get(level(1), sympy.S.Zero) if is_power else None
 
     def _at(self, s: Callable[[], arb], negligible: arb) -> arb:
         bits = ctx.prec + 32
@@ -190,14 +186,19 @@ class _Integral:
         return second + plus_or_minus(first - second)
 
     def _has_decayed(self, s: arb) -> bool:
-        """Whether the leading term has fallen far below the working precision."""
-        exponent, value = -constant(self._margin_factor, BALLS), s
-        if self._margin_powers[0]:
-            exponent *= (s * constant(self._margin_powers[0], BALLS)).exp()
-        for power in self._margin_powers[self._depth + 1 :]:
-            exponent *= value ** constant(power, BALLS)
-            value = value.log().max(arb(1))
-        return bool(s > self._settled and exponent > ctx.prec)
+        """Whether the leading term has fallen far below the working precision, and is past its last peak."""
+
+        def size(powers: Powers, factor: sympy.Expr) -> arb:
+            result, value = constant(factor, BALLS), s
+            if powers[0]:
+                result *= (s * constant(powers[0], BALLS)).exp()
+            for power in powers[self._depth + 1 :]:
+                result *= value ** constant(power, BALLS)
+                value = value.log().max(arb(1))
+            return result
+
+        fall, *others = itertools.starmap(size, self._margin)
+        return bool(s > self._settled and -fall > ctx.prec + 2 * sum(other for other in others if other > 0))
 
     def total(self, start: int, beside: arb) -> arb:
         def origin() -> arb:

@@ -6,10 +6,12 @@ import numpy as np
 from flint import arb
 
 from theory.arithmetic import Array, to_digits, to_float, working_precision
+from theory.arithmetic.floats import TINY
 from theory.sequences.interpolation import FLOAT_PRECISION, current_rule, tolerance
 
 FLOAT_DIGITS = 15
 _WORTH_A_FIT = 96
+_FAR_BELOW_FLOATS = arb((1, -1100))
 CHUNK = 2**15
 
 
@@ -49,6 +51,8 @@ def _coefficients(accurate: Callable[[Array], Array], first: int, length: int) -
         if length < rule.shortest:
             return None
         samples = accurate(np.array(rule.positions(first, length), object))
+        if all(0 < sample < _FAR_BELOW_FLOATS for sample in samples):
+            return [TINY]
         least = min(sample.abs_lower() for sample in samples)
         fit = rule.fit(samples)
         coefficients = fit.polynomial.coeffs()

@@ -266,10 +266,10 @@ def eventual_form(formula: sympy.Expr) -> sympy.Expr:
     return formula.func(*map(eventual_form, formula.args))
 
 
-def margin(scale: Scale) -> tuple[Powers, sympy.Expr]:
-    """The leading term of ln(scale L0 L1 L2 ...). By Bertrand's test, the scale is summable if it is negative."""
+def margin(scale: Scale) -> Scale:
+    """The terms of ln(scale L0 L1 L2 ...). By Bertrand's test, the scale is summable if the first is negative."""
     deepest = max((j for powers, _ in scale for j, power in enumerate(powers) if power), default=0)
-    return _product(scale, tuple((level(j), S.One) for j in range(1, deepest + 2)))[0]
+    return _product(scale, tuple((level(j), S.One) for j in range(1, deepest + 2)))
 
 
 def is_summable(formula: sympy.Expr) -> bool | None:
@@ -280,7 +280,7 @@ def is_summable(formula: sympy.Expr) -> bool | None:
     """
     try:
         found = expansion(formula)
-        if found.size is None or _sign(margin(found.size)[1]) < 0:
+        if found.size is None or _sign(margin(found.size)[0][1]) < 0:
             return True
     except Undecided:
         return None

@@ -1,4 +1,4 @@
-"""Where a formula in i may change course: the signs of its conditions and of its inner sums."""
+"""Where a formula in i may change course: the signs of its conditions and inner sums, and the peaks of its parts."""
 
 import functools
 import itertools
@@ -13,7 +13,7 @@ from theory.formulas.pointwise import value_at
 from theory.sequences.growth import Undecided, expansion
 from theory.symbols import i
 
-_MOST_BITS = 2**12
+_MOST_BITS, _USUAL_BITS = 2**12, 2**9
 _POSITIVE = sympy.Dummy(positive=True)
 
 
@@ -74,11 +74,11 @@ def _final_sign(expression: sympy.Expr) -> int | None:
         return None
 
 
-def _scan(expression: sympy.Expr, bits: int, extra: list[int]) -> list[int] | None:
-    """The changes of sign, or None if the sign has not reached its last value by 2^4096."""
+def _scan(expression: sympy.Expr, bits: int, extra: list[int], most_bits: int = _MOST_BITS) -> list[int] | None:
+    """The changes of sign, or None if the sign has not reached its last value by 2^most_bits."""
     sign, final = functools.cache(functools.partial(_sign_at, expression)), _final_sign(expression)
     while final is not None and sign(1 << bits) != final:
-        if (bits := 2 * bits) > _MOST_BITS:
+        if (bits := 2 * bits) > most_bits:
             return None
     grid = {*range(1, 16), *(m << power for power in range(2, bits - 1) for m in (4, 6)), *extra}
     return list(_changes(sign, sorted(grid)))
@@ -92,12 +92,27 @@ def _reach(formula: sympy.Expr) -> int:
     return min(_MOST_BITS, 24 + 2 * constant_bits(formula))
 
 
+def _sharp_turns(formula: sympy.Expr) -> list[int] | None:
+    """The peaks and troughs of its parts that samples could miss, or None if one may lie too far out."""
+    found: list[int] = []
+    for part in set(sympy.preorder_traversal(formula)):
+        if not (part.is_Add or part.is_Mul or part.is_Pow) or sum(argument.has(i) for argument in part.args) < 2:
+            continue
+        turns = _scan(_step(part), _reach(formula), [], _USUAL_BITS)
+        # The integral to infinity follows a whole term over its peak.
+        if turns is None and part not in (formula, *sympy.Add.make_args(formula)):
+            return None
+        change = (part.xreplace({i: 2 * i}) / part - 1) ** 2
+        found += [k for k in turns or () if _sign_at(100 * change - 1, k) >= 0]
+    return found
+
+
 @functools.lru_cache(maxsize=256)
 def breaks(formula: sympy.Expr) -> tuple[int, ...] | None:
     """The positions where a branch changes or a peak may hide, or None if they are not all found."""
-    if is_stepped(formula) or formula.free_symbols - {i}:
+    if is_stepped(formula) or formula.free_symbols - {i} or (peaks := _sharp_turns(formula)) is None:
         return None
-    found: set[int] = set()
+    found = set(peaks)
     for switch, picks_branch in set(_switches(formula)):
         if picks_branch and _final_sign(switch) is None:
             return None

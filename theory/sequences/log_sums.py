@@ -31,6 +31,7 @@ class LogSums:
             self._per_ln_base = 1 / self._ln_base
         self._start, self._far = end_correction_start(), 1 << ctx.prec
 
+    @per_precision
     def logarithms(self, x: int, level: int | None = None) -> list[arb]:
         """L_0..L_level. A level that is given continues the formula of that level past its kinks."""
         values = [arb(x)]

@@ -161,14 +161,11 @@ class RateSequence(WithTotal):
         except growth.Undecided:
             raise self._untrusted() from None
 
-        def term(k: int) -> arb:
-            return self._balls(np.array([k], object))[0]
-
         far = max(start, end_correction_start(), 2 * max(breaks, default=0) + 2)
         head = self.block_sums().between(start, far)
         for _ in range(_MOST_DOUBLINGS):
-            size = head + term(far)
-            correction = end_correction(term, far, tolerance() * size)
+            size = head + self.term_ball(far)
+            correction = end_correction(self.term_ball, far, tolerance() * size)
             if correction.rad() <= (4 * tolerance() * size).upper():
                 return head + correction + integral_to_infinity(smooth, far, size)
             head += self.block_sums().between(far, 2 * far, head)
@@ -181,7 +178,7 @@ class RateSequence(WithTotal):
             raise self._untrusted("changes course too late")
         bound = growth.expansion(self.expression).size
         total, length = arb(0), end_correction_start()
-        while length <= MOST_EVALUATIONS // 4 and (bound is None or growth.margin(bound)[0][0]):
+        while length <= MOST_EVALUATIONS // 4 and (bound is None or growth.margin(bound)[0][0][0]):
             part = self.block_sums().between(start, start + length)
             total, start, length = total + part, start + length, 2 * length
             if part < (negligible := total * tolerance()):

@@ -13,8 +13,8 @@ from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar, to_digit
 from theory.arithmetic.floats import TINY
 from theory.descriptions.base import brief
 from theory.formulas import Formula, as_formula, constant
-from theory.sequences.base import Sequence, as_exact
-from theory.sequences.floats import FLOAT_DIGITS, floats_from_balls
+from theory.sequences.base import Sequence, as_factor
+from theory.sequences.floats import FLOAT_DIGITS
 from theory.sequences.interpolation import per_precision
 
 
@@ -66,7 +66,7 @@ class WithTotal(Sequence, abstract=True):
 
     def _factor(self, arithmetic: Arithmetic) -> Scalar:
         if arithmetic.is_exact:
-            return as_exact(arithmetic, self._total / self.unscaled.exact_sum())
+            return as_factor(arithmetic, self._total / self.unscaled.exact_sum())
         if arithmetic is FLOATS:
             return to_float(to_digits(lambda: _factor(self), FLOAT_DIGITS))
         return _factor(self)
@@ -86,14 +86,14 @@ class WithTotal(Sequence, abstract=True):
         if arithmetic is not FLOATS:
             return np.asarray(terms * factor)
         if not 1e-100 < factor < 1e100:
-            return floats_from_balls(lambda at: self.terms_in(BALLS, at), positions, self.breaks)
+            return self._rounded(positions)
         with np.errstate(over="ignore"):
             product = terms * factor
         if terms.min() < 1e-200 or terms.max() > 1e200:
             product[(product == 0) & (terms > 0)] = TINY
             # A large factor may bring a term that has underflowed back into range, and likewise a small one.
             if (lost := (terms > 0) & (terms < 1e-307) & (factor > 1e3) | np.isinf(terms)).any():
-                product[lost] = floats_from_balls(lambda at: self.terms_in(BALLS, at), positions[lost], None)
+                product[lost] = self._rounded(positions[lost])
         return np.asarray(product)
 
     def total_ball(self) -> arb:
@@ -106,16 +106,16 @@ class WithTotal(Sequence, abstract=True):
         return self._plain_closed_total() if self._total is None else self._total
 
     def _tail(self, start: int) -> arb:
-        return self._plain_tail(start) if self._total is None else _factor(self) * self.unscaled._tail(start)
+        return self._plain_tail(start) if self._total is None else _factor(self) * self.unscaled.tail_ball(start)
 
-    def _quick_tail(self, start: int) -> arb | None:
+    def quick_tail(self, start: int) -> arb | None:
         plain = self._plain_quick_tail(start)
         return plain if plain is None or self._total is None else _factor(self) * plain
 
-    def _sum_before(self, stop: int) -> arb:
+    def sum_before(self, stop: int) -> arb:
         if self._total is None:
             return self._plain_sum_before(stop)
-        return _factor(self) * self.unscaled._sum_before(stop)
+        return _factor(self) * self.unscaled.sum_before(stop)
 
     def scaled(self, factor: Formula = 1, *, total: Formula = None) -> Sequence:
         if total is not None and factor == 1:
@@ -127,7 +127,7 @@ class WithTotal(Sequence, abstract=True):
 
 def _check_scalable(sequence: WithTotal) -> None:
     sequence.decided_summable()
-    if sequence.unscaled.terms_in(BALLS, np.array([1]))[0].is_zero() and sequence.unscaled.total_ball().is_zero():
+    if sequence.unscaled.term_ball(1).is_zero() and sequence.unscaled.total_ball().is_zero():
         raise ValueError(f"{brief(sequence.unscaled)} is zero throughout, so it cannot be scaled to a total")
 
 
@@ -180,20 +180,19 @@ class Scaled(WithTotal):
 
     def _plain_terms(self, arithmetic: Arithmetic, positions: Array) -> Array:
         terms = self.sequence.terms_in(arithmetic, positions)
-        if self.factor == 1:
-            return terms
-        factor = as_exact(arithmetic, self.factor) if arithmetic.is_exact else constant(self.factor, arithmetic)
-        return self._times(arithmetic, factor, terms, positions)
+        return (
+            terms if self.factor == 1 else self._times(arithmetic, as_factor(arithmetic, self.factor), terms, positions)
+        )
 
     def _plain_tail(self, start: int) -> arb:
-        return constant(self.factor, BALLS) * self.sequence._tail(start)
+        return constant(self.factor, BALLS) * self.sequence.tail_ball(start)
 
     def _plain_quick_tail(self, start: int) -> arb | None:
-        tail = self.sequence._quick_tail(start)
+        tail = self.sequence.quick_tail(start)
         return None if tail is None else constant(self.factor, BALLS) * tail
 
     def _plain_sum_before(self, stop: int) -> arb:
-        return constant(self.factor, BALLS) * self.sequence._sum_before(stop)
+        return constant(self.factor, BALLS) * self.sequence.sum_before(stop)
 
     def _plain_formula(self) -> sympy.Expr:
         return self.factor * self.sequence.formula

@@ -11,10 +11,7 @@ from flint import arb
 from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array
 from theory.descriptions.base import brief
 from theory.errors import OutOfReach
-from theory.formulas import constant
 from theory.sequences import Sequence
-from theory.sequences.base import as_exact
-from theory.sequences.floats import floats_from_balls
 from theory.sequences.interpolation import plus_or_minus, tolerance
 from theory.symbols import i
 
@@ -43,9 +40,6 @@ class View:
 
     def survival(self) -> Any:
         return self.sequence.survivals_in(self.arithmetic, self.positions)
-
-    def constant(self, value: sympy.Expr) -> Any:
-        return as_exact(self.arithmetic, value) if self.arithmetic.is_exact else constant(value, self.arithmetic)
 
     def function(self, name: str, values: Any) -> Any:
         """A function that numpy, arb and sympy all have under this name."""
@@ -81,9 +75,6 @@ class _SymbolicView(View):
 
     def survival(self) -> sympy.Expr:
         return sympy.Product(1 - self._at_index, (self._index, 1, i - 1))
-
-    def constant(self, value: sympy.Expr) -> sympy.Expr:
-        return value
 
     def function(self, name: str, values: sympy.Expr) -> sympy.Expr:
         return getattr(sympy, name)(values)
@@ -140,16 +131,15 @@ class Pointwise(Derived, abstract=True):
 
     def terms_in(self, arithmetic: Arithmetic, positions: Array) -> Array:
         if arithmetic is FLOATS and 0 < self.source.terms_in(FLOATS, positions.max(keepdims=True))[0] < _SAFE_FLOAT:
-            return floats_from_balls(lambda at: self.terms_in(BALLS, at), positions, self.breaks)
+            return self._rounded(positions)
         view = View(self.source, arithmetic, positions)
         with np.errstate(all="ignore"):
             terms = np.asarray(self._term(view))
-        if arithmetic is FLOATS and (lost := self._lost_in_floats(view.term, terms)).any():
-            terms[lost] = floats_from_balls(lambda at: self.terms_in(BALLS, at), positions[lost], self.breaks)
+        if arithmetic is FLOATS:
+            kept = (view.term > _SAFE_FLOAT) & (terms > _SAFE_FLOAT) & np.isfinite(terms)
+            if (lost := (view.term > 0) & ~kept).any():
+                terms[lost] = self._rounded(positions[lost])
         return terms
-
-    def _lost_in_floats(self, given: Array, terms: Array) -> Array:
-        return np.asarray((given > 0) & ~((given > _SAFE_FLOAT) & (terms > _SAFE_FLOAT) & np.isfinite(terms)))
 
     def _tail(self, start: int) -> arb:
         """Summed octave by octave, until the terms are so small that the rough tail is as good as the true one."""
@@ -165,7 +155,7 @@ class Pointwise(Derived, abstract=True):
             part, there = blocks.between(start, stop, total), rough(stop)
             total, slip = total + part, here - part - there
             allowed = (tolerance() * (total + there)).upper()
-            term = self.terms_in(BALLS, np.array([stop], object))[0]
+            term = self.term_ball(stop)
             if stop > settled and slip.abs_lower() <= allowed and term.lower() <= allowed:
                 return total + there + plus_or_minus(2 * (abs(slip) + term))
             start, here = stop, there

@@ -15,7 +15,6 @@ from theory.descriptions.base import brief
 from theory.descriptions.rates import probabilities
 from theory.errors import Imprecise, OutOfReach
 from theory.sequences.base import Bounds, BoundsOf
-from theory.sequences.floats import floats_from_balls
 from theory.solvers.first_flips import of_mixture
 from theory.solvers.infinite_mixture import first_flip_balls, no_flip_ball, stand_in
 from theory.symbols import i
@@ -44,12 +43,9 @@ class FirstFlips(Pointwise):
         terms = np.asarray(rates * self.sequence.survivals_in(arithmetic, positions))
         if arithmetic is FLOATS and (lost := (terms == 0) & (rates > 0)).any():
             with working_precision(128):
-                is_blocked = self.sequence.survivals_in(BALLS, positions[lost].max(keepdims=True))[0].is_zero()
-            terms[lost] = floats_from_balls(self._balls, positions[lost], None) if is_blocked else TINY
+                is_blocked = self.sequence.survival_ball(int(positions[lost].max())).is_zero()
+            terms[lost] = self._rounded(positions[lost]) if is_blocked else TINY
         return terms
-
-    def _balls(self, positions: Array) -> Array:
-        return self.terms_in(BALLS, positions)
 
     def _rough_tail(self, p: View) -> arb:
         return p.survival()[0] * -(-p.tail()[0]).expm1()
@@ -57,7 +53,7 @@ class FirstFlips(Pointwise):
     def _tail(self, start: int) -> arb:
         if self.sequence.decided_summable():
             return super()._tail(start)
-        return self.sequence.survivals_in(BALLS, np.array([start], object))[0]
+        return self.sequence.survival_ball(start)
 
     def _closed_total(self) -> sympy.Expr | None:
         return None if self.sequence.decided_summable() and not self._flips_for_certain() else sympy.S.One
@@ -65,7 +61,7 @@ class FirstFlips(Pointwise):
     def _flips_for_certain(self) -> bool:
         """Whether an early bit always flips."""
         with working_precision(128):
-            return bool(self.sequence.survivals_in(BALLS, np.array([1024], object))[0].is_zero())
+            return bool(self.sequence.survival_ball(1024).is_zero())
 
     def formula_bounds(self, bounds_of: BoundsOf) -> Bounds | None:
         if not (source := self.sequence).is_summable():
@@ -109,7 +105,7 @@ class MixedFirstFlips(Derived):
             chances = of_mixture(arithmetic, weights * p, p, q, last)[positions.astype(np.int64) - 1]
             return np.asarray(np.maximum(chances, TINY) if arithmetic is FLOATS else chances)
         if arithmetic is FLOATS:
-            return floats_from_balls(lambda at: self.terms_in(BALLS, at), positions, ())
+            return self._rounded(positions)
         return np.array(first_flip_balls(self.sequence, positions.tolist()), object)
 
     def _tail(self, start: int) -> arb:
@@ -147,8 +143,11 @@ class FlipRates(Pointwise):
 
     @functools.cached_property
     def _ends(self) -> bool:
-        far = 2 * max(self.breaks or (), default=0) + 2
-        return bool(to_digits(lambda: self.sequence.tails_in(BALLS, np.array([far], object))[0], 1).is_zero())
+        return bool(to_digits(lambda: self.sequence.tail_ball(self._past_breaks), 1).is_zero())
+
+    @property
+    def _past_breaks(self) -> int:
+        return 2 * max(self.breaks or (), default=0) + 2
 
     def _term(self, r: View) -> Any:
         arithmetic = getattr(r, "arithmetic", None)
@@ -177,7 +176,7 @@ class FlipRates(Pointwise):
     def _tail(self, start: int) -> arb:
         if self._spare > 0:
             return super()._tail(start)
-        return self.block_sums().between(start, 2 * max(self.breaks or (), default=0) + 2)
+        return self.block_sums().between(start, self._past_breaks)
 
     def complements(self, arithmetic: Arithmetic, *, n: Any, i: Any, f: Any) -> Array:
         if arithmetic is FLOATS:

@@ -9,8 +9,10 @@ import sympy
 
 from theory import symbols
 from theory.arithmetic import EXPRESSIONS, FLOATS, RATIONALS, Arithmetic, Array, NotRational, RationalFunctions
-from theory.descriptions import EA, BitFlip, OneBit, Table, parse
+from theory.descriptions import EA, Algorithm, BitFlip, OneBit, Table, parse
+from theory.descriptions.algorithms import MutatingAlgorithm
 from theory.descriptions.base import brief
+from theory.descriptions.holes import refuse_holes
 from theory.descriptions.mutations import Mutation
 from theory.descriptions.rates import RateLike
 from theory.descriptions.tables import as_rate
@@ -23,17 +25,21 @@ LONGEST_EXACT_LIST = 1000
 def keeping_form(given: Any, bare: type[BitFlip | OneBit], transform: Callable[[Any], BitFlip | OneBit]) -> Any:
     """Apply a map of mutations to an algorithm, a mutation or a rate. A rate stands for `bare(rate)`."""
     given = parse(given) if isinstance(given, str) else given
-    if isinstance(given, EA):
-        if given != EA(given.mutation):
-            raise ValueError(f"rates carry over only for one parent and one offspring, not for {brief(given)}")
+    refuse_holes(given)
+    if isinstance(given, Algorithm):
+        if not isinstance(given, EA) or given != EA(given.mutation):
+            remedy = "; pass its mutation alone to convert that" if isinstance(given, MutatingAlgorithm) else ""
+            raise ValueError(f"runtimes carry over only for the (1+1) EA and RLS, not for {brief(given)}{remedy}")
         return dataclasses.replace(given, mutation=transform(given.mutation))
     if isinstance(given, Mutation):
         return transform(given)
     rate = transform(bare(as_rate(given))).rate
-    if not isinstance(rate, Table) or isinstance(given, Table):
-        return rate
-    is_array = isinstance(rate.entries, np.ndarray)
-    return np.array(rate.entries) if is_array else list(rate.entries)
+    return listed(rate) if isinstance(rate, Table) and not isinstance(given, Table) else rate
+
+
+def listed(table: Table) -> Any:
+    """Floats as an array, and exact values as a list."""
+    return np.array(table.entries) if isinstance(table.entries, np.ndarray) else list(table.entries)
 
 
 def as_sequence(rate: RateLike, purpose: str) -> Sequence:

@@ -8,13 +8,15 @@ import sympy
 from flint import fmpq
 
 from theory import symbols
-from theory.arithmetic import Arithmetic, Array
+from theory.arithmetic import FLOATS, Arithmetic, Array
 from theory.descriptions import Table
 from theory.descriptions.tables import as_rate
+from theory.errors import check_limit
 from theory.formulas import as_formula, as_integer, evaluate
 from theory.formulas.pointwise import expression_at
 from theory.sequences import RateSequence
-from theory.transforms.forms import LONGEST_EXACT_LIST, simplified, tabulated
+from theory.solvers.leading_ones import longest_length
+from theory.transforms.forms import LONGEST_EXACT_LIST, listed, simplified, tabulated
 
 _NONE = "no algorithm has this profile"
 _SEARCHED = 2**12
@@ -39,7 +41,8 @@ def from_profile(profile: Any, n: int | None = None) -> Any:
             raise ValueError(f"a profile is a list, or a formula in n without i and f, not {formula}")
         if n is None:
             return _of_formula(formula)
-        lengths = np.arange(1, as_integer(n, "n", 1) + 1)
+        check_limit("n for a list of rates", n := as_integer(n, "n", 1), longest_length(FLOATS))
+        lengths = np.arange(1, n + 1)
         return _of_values(lambda arithmetic: evaluate(formula, arithmetic, n=lengths), len(lengths), 0)
     times = profile.entries if isinstance(profile, Table) else profile
     times = times if n is None else times[: as_integer(n, "n", 1)]
@@ -66,8 +69,7 @@ def _of_values(times: Any, count: int, zeros: int) -> Any:
         rates = rates / (1 - spare[-1:]) if arithmetic.is_negative(spare[-1:])[0] else rates
         return np.concatenate([rates, arithmetic.full(zeros, 0)])
 
-    entries = tabulated(compute, exact=count <= LONGEST_EXACT_LIST).entries
-    return np.array(entries) if isinstance(entries, np.ndarray) else list(entries)
+    return listed(tabulated(compute, exact=count <= LONGEST_EXACT_LIST))
 
 
 def _too_fast(length: int) -> ValueError:

@@ -241,8 +241,8 @@ class Sorted(Derived):
     def _tail(self, start: int) -> arb:
         untouched = self._untouched_from
         if untouched is None:
-            return self.sequence.total_ball() - self._sum_before(start)
-        return self.block_sums().between(start, untouched) + self.sequence._tail(max(start, untouched))
+            return self.sequence.total_ball() - self.sum_before(start)
+        return self.block_sums().between(start, untouched) + self.sequence.tail_ball(max(start, untouched))
 
 
 @functools.lru_cache(maxsize=8)

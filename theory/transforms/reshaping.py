@@ -13,10 +13,10 @@ from theory.descriptions.base import brief
 from theory.descriptions.mutations import Mutation
 from theory.descriptions.rates import RateLike
 from theory.formulas import Formula
-from theory.sequences.base import as_exact
+from theory.sequences.base import as_factor
 from theory.sequences.scaling import positive_number
 from theory.transforms.equivalence import to_bitflip, to_rls
-from theory.transforms.forms import as_sequence, keeping_form, tails, transformed_table
+from theory.transforms.forms import LONGEST_EXACT_LIST, as_sequence, keeping_form, tails, transformed_table
 from theory.transforms.reshaped_sequences import Fattened, Sorted, fattening_pass
 
 
@@ -33,7 +33,7 @@ def scale_rates(rates: Any, factor: Formula = 1, *, total: Formula = None) -> An
     def of_list(arithmetic: Arithmetic, values: Array) -> Array:
         if total is not None and arithmetic.is_zero(values).all():
             raise ValueError("rates that are all 0 cannot be scaled to a total")
-        scaled = values * (as_exact(arithmetic, wanted) if arithmetic.is_exact else float(wanted))
+        scaled = values * as_factor(arithmetic, wanted)
         return np.asarray(scaled if total is None else scaled / tails(arithmetic, values)[:1])
 
     def scaled(mutation: Mutation) -> BitFlip | OneBit:
@@ -74,7 +74,7 @@ def sort_rates(rates: Any) -> Any:
         if isinstance(rate, Table):
             if rate.free_symbols != {symbols.i}:
                 raise ValueError(f"only numbers by position can be sorted, not {brief(rate)}")
-            is_array = isinstance(rate.entries, np.ndarray) and len(rate) > 1000
+            is_array = isinstance(rate.entries, np.ndarray) and len(rate) > LONGEST_EXACT_LIST
             return Table(np.sort(rate.entries)[::-1] if is_array else sorted(rate.exact(), reverse=True))
         sequence = as_sequence(rate, "sorting")
         return rate if sequence.decreasing_from == 1 else Sorted(sequence)

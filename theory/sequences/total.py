@@ -1,0 +1,37 @@
+"""The total of a sequence, in formulas."""
+
+from typing import TYPE_CHECKING
+
+import sympy
+
+from theory.sequences.floats import FLOAT_DIGITS
+
+if TYPE_CHECKING:
+    from theory.sequences.base import Sequence
+
+
+class Total(sympy.AtomicExpr):
+    """The total of a sequence, as a sympy constant. `Sum(...).evalf()` is silently wrong on these series."""
+
+    is_number = is_positive = is_finite = True
+    is_commutative = True
+
+    def __new__(cls, sequence: "Sequence") -> "Total":
+        constant: Total = super().__new__(cls)
+        constant.sequence = sequence
+        return constant
+
+    def __getnewargs__(self) -> tuple["Sequence"]:
+        return (self.sequence,)
+
+    def _hashable_content(self) -> tuple[str]:
+        return (repr(self.sequence),)
+
+    def _eval_evalf(self, bits: int) -> sympy.Float:
+        return sympy.Float._new(self.sequence.sum(digits=max(FLOAT_DIGITS, bits * 31 // 100))._mpf_, bits)
+
+    def _sympystr(self, printer: object) -> str:
+        return f"Total({self.sequence!r})"
+
+    def _latex(self, printer: object) -> str:
+        return r"\Sigma"
