@@ -34,6 +34,8 @@ def run(arguments: list[str]) -> int:
         return int(app(arguments or ["--help"], prog_name="earuntime", standalone_mode=False) or 0)
     except typer.TyperException as error:
         message = error.format_message()
+    except MemoryError:
+        message = "the memory ran out; use a smaller size"
     except Exception as error:
         from theory import OutOfReach
 

@@ -10,6 +10,8 @@ from theory.descriptions import BitFlip, Needle, OneBit, Task, Tournament, Unita
 
 # About ten hours of the step engine on one core.
 MOST_EVALUATIONS = 1e13
+# Noise and populations make an evaluation about this much dearer.
+_DEARER = 4
 # What a generation of a tournament costs when it is played as counts per level.
 _COUNTED_GENERATION = 300
 
@@ -21,7 +23,7 @@ def evaluations_per_run(task: Task, time: Any) -> float:
 
 
 def takes_days(task: Task, time: Any, runs: int, engine: str) -> bool:
-    work = runs * evaluations_per_run(task, time)
+    work = runs * evaluations_per_run(task, time) * (1 if task.is_classic else _DEARER)
     if work <= MOST_EVALUATIONS or _leap_plan(task, engine) is None:
         return work > MOST_EVALUATIONS
     if isinstance(task.algorithm, Tournament):

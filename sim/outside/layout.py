@@ -4,7 +4,7 @@ import itertools
 import re
 
 from sim.outside.headings import is_time, name_of
-from theory.descriptions.table_cells import Sheet, cells_of, is_blank, is_comment, split
+from theory.descriptions.table_cells import Sheet, cells_of, columns_of, is_blank, is_comment, split
 
 UNFINISHED = re.compile(r"[<>≥].*|timed? ?out|dnf|fail(ed|ure)?|\+?inf(inity)?|∞|nan|n/?a|none|-1?|", re.IGNORECASE)
 _SPOILT_TIME = re.compile(r"[^\d=#]{1,7}\d+|\d+ \w+")
@@ -19,7 +19,7 @@ def _below_header(lines: list[str], column: str | int | None) -> Sheet | None:
 
     def as_header(line: str) -> tuple[str, list[str]] | None:
         for delimiter in (delimiter for delimiter in "\t;,|" if delimiter in line):
-            cells = [cell.strip() for cell in cells_of([line], delimiter)[0]]
+            cells = cells_of(line, delimiter)
             is_named = (is_time(cell) or name_of(cell) == name_of(str(column)) for cell in cells)
             if len(cells) > 1 and not any(re.fullmatch(r"[\d.,]+", cell) for cell in cells) and any(is_named):
                 return delimiter, cells
@@ -38,30 +38,33 @@ def _below_header(lines: list[str], column: str | int | None) -> Sheet | None:
         for k, line in enumerate(lines[at + 1 :], at + 2)
         if not is_blank(line) and not is_comment(line) and line.lstrip("\ufeff") != repeated
     ]
-    rows = cells_of((lines[k - 1] for k in places), delimiter)
-    if all(len(row) == 1 for row in rows):
+    columns, widths = columns_of((lines[k - 1] for k in places), delimiter)
+    if len(columns) <= 1:
         return None
-    # A quoted cell may span lines, and then only the rows can be counted.
-    sheet = Sheet.of_rows(header, rows, places)
-    if len(rows) < len(places):
-        sheet = sheet._replace(places=range(1, len(rows) + 1), word="row")
     width = max((k for k, heading in enumerate(header) if heading), default=0) + 1
-    if min(map(len, rows)) < width or any(map(any, sheet.columns[width:])):
-        odd = next(k for k, row in enumerate(rows) if len(row) < width or "".join(row[width:]).strip())
+    sheet = Sheet(header[:width], columns[:width], places)
+    if len(widths) < len(places):
+        if sum(lines[k - 1].count('"') for k in places) % 2:
+            raise ValueError("a quotation mark is not closed")
+        # A quoted cell spans lines, so only the rows can be counted.
+        sheet = sheet._replace(places=range(1, len(widths) + 1), word="row")
+    if min(widths) < width or any(map(any, columns[width:])):
+        odd = next(k for k, size in enumerate(widths) if size < width or any(cells[k] for cells in columns[width:]))
         raise ValueError(
-            f"{sheet.place(odd)} has {len(rows[odd])} cells, but the header has {width}; "
+            f"{sheet.place(odd)} has {widths[odd]} cells, but the header has {width}; "
             "is a value missing, a quotation mark open, or a separator inside a number?"
         )
-    if len(rows) < len(places) and sum(lines[k - 1].count('"') for k in places) % 2:
-        raise ValueError("a quotation mark is not closed")
-    return sheet._replace(header=header[:width], columns=sheet.columns[:width])
+    return sheet
 
 
 def sheet_of(text: str, column: str | int | None) -> Sheet:
-    lines = text.split("\n")
     # `split` would take the runs that were cut off before the first time as a title.
     if text.strip() and _PLAIN_LINES.fullmatch(text + "\n"):
-        return Sheet(None, [text.split()], [k for k, line in enumerate(lines, 1) if line.strip()])
+        cells = text.split()
+        if len(cells) > text.rstrip().count("\n"):
+            return Sheet(None, [cells], range(1, len(cells) + 1))
+        return Sheet(None, [cells], [k for k, line in enumerate(text.split("\n"), 1) if line.strip()])
+    lines = text.split("\n")
     if "#" in text and (heading := _BLOCK_HEADING.search(text)):
         raise ValueError(
             f"{heading[1].strip()!r} stands between times, and may head another experiment; split the file"

@@ -1,6 +1,7 @@
 """What the user asks of the data, and the runs that this picks."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -22,7 +23,7 @@ def _same(label: Any, wanted: Any) -> bool:
     try:
         return float(str(label).replace(",", ".")) == float(wanted)
     except (ValueError, TypeError, OverflowError):
-        return str(label).strip().casefold() == str(wanted).strip().casefold()
+        return len({unicodedata.normalize("NFC", str(text)).strip().casefold() for text in (label, wanted)}) == 1
 
 
 def _some(values: Any) -> str:
@@ -61,7 +62,8 @@ class Request(NamedTuple):
         # A random length differs from run to run.
         fixed = SETTINGS - set(wanted) - (set() if n is None else {"n"})
         for name in (name for name in labels if name in fixed):
-            if len(values := {labels[name][k]: None for k in chosen}) > 1:
+            first, *others = values = dict.fromkeys(map(labels[name].__getitem__, chosen))
+            if not all(_same(other, first) for other in others):
                 raise ValueError(
                     f"it mixes runs of different {name} ({_some(values)}); "
                     f"pick one with where={{{name!r}: ...}}, or --where {name}=..."

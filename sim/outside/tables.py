@@ -66,7 +66,11 @@ def _flags(sheet: Sheet, column: int, heading: str) -> Any:
 
 def _floats(sheet: Sheet, column: int) -> Any:
     """NaN for a formula in n."""
-    return np.array([x if isinstance(x, float) or x.is_number else np.nan for x in sheet.numbers(column)], float)
+    values = sheet.numbers(column)
+    try:
+        return np.array(values, float)
+    except TypeError:
+        return np.array([x if isinstance(x, float) or x.is_number else np.nan for x in values], float)
 
 
 def _finished(header: list[str], sheet: Sheet, goal: float | None) -> Any:
@@ -115,10 +119,13 @@ def _times(sheet: Sheet, column: int, budget: int | None) -> Any:
     return times
 
 
-def _check_one_row_a_run(header: list[str], sheet: Sheet) -> None:
+def _check_no_summary(sheet: Sheet) -> None:
     for column, cells in enumerate(sheet.columns[:2]):
         if not _is_whole(sheet, column) and (summaries := sheet.rows_with(_SUMMARY, column)):
             raise ValueError(f"{sheet.place(summaries[0])} holds a {cells[summaries[0]]!r} and not a run; remove it")
+
+
+def _check_one_row_a_run(header: list[str], sheet: Sheet) -> None:
     keys = [k for k, heading in enumerate(header) if RUN.fullmatch(name_of(heading))]
     if not keys and (tally := next((name for name in header if FREQUENCY.fullmatch(name_of(name))), None)):
         raise ValueError(f"the column {tally!r} suggests a histogram; give one row for each run, without that column")
@@ -150,8 +157,12 @@ def read_table(path: Path, request: Request) -> Runs:
     column = _time_column(header, request)
     beside = [heading * (k != column) for k, heading in enumerate(header)]
     labels = {name_of(heading): cells for heading, cells in zip(beside, sheet.columns, strict=True) if heading}
-    if len(chosen := request.pick(labels, len(sheet.places))) < len(sheet.places):
-        sheet = sheet.take(chosen)
+    try:
+        if len(chosen := request.pick(labels, len(sheet.places))) < len(sheet.places):
+            sheet = sheet.take(chosen)
+    finally:
+        # A row of totals is the better explanation of labels that differ.
+        _check_no_summary(sheet)
     _check_one_row_a_run(beside, sheet)
     times, finished = _times(sheet, column, request.budget), _finished(beside, sheet, request.goal)
     _check_are_runtimes(times, is_first_line=header == [""] and sheet.place(0) == "line 1")

@@ -26,7 +26,9 @@ def against_simulation(runs: Runs, task: Task, seed: int, threads: int | None) -
     horizon = float(runs.times[~runs.finished].min(initial=math.inf) if runs.budget is None else runs.budget)
     is_complete = bool(runs.finished.all()) or horizon == math.inf
     budget = runs.times[runs.finished].max(initial=0) if is_complete else horizon
-    work = (1 + np.minimum(runs.times, budget).mean()) * task.evaluations[1]
+    # Each run first makes its strings.
+    setup = min(task.n, _MOST_WORK) if isinstance(task.n, int) else 0
+    work = (1 + np.minimum(runs.times, budget).mean()) * task.evaluations[1] + setup
     if work * _FEWEST_RUNS > _MOST_WORK:
         raise OutOfReach(
             "the exact runtime is out of reach, and runs this long are too slow to simulate; use a smaller n"

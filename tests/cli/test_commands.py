@@ -67,6 +67,10 @@ def test_simulate_repeats_for_a_seed_and_does_not_average_cut_runs(command):
     assert cut["cut_off"] == sum(time > 200 for time in first["times"]) > 0
 
 
+def test_check_leaps_where_that_is_quick(command):
+    assert command("check 'EA()' 'Jump(100, 8)' --engine auto --seed 1 --json")["agrees"]
+
+
 def test_check_fails_when_the_theory_is_wrong(command, monkeypatch):
     real = theory.runtime
     monkeypatch.setattr(theory, "runtime", lambda _, problem, **options: real("EA(1.5/n)", problem, **options))
@@ -86,6 +90,12 @@ def test_check_fails_when_the_theory_is_wrong(command, monkeypatch):
         ("simulate 'EA()' 'OneMax(5)' --runs 0", "--runs"),
         ("simulate 'EA(p)' 'OneMax(5)'", "symbol p"),
         ("check 'EA()' 'Jump(100, 8)'", "days"),
+        ("check 'EA()' 'Needle(80)' --engine auto", "days"),
+        ("check 'EA()' 'Needle(80)' --engine leap", "days"),
+        ("check 'EA()' 'Noisy(Needle(60), OneBitNoise(0.5))' --engine auto", "days"),
+        ("check 'RLS()' 'Jump(10, 2)'", "never finish"),
+        ("check 'EA(0)' 'OneMax(5)' --engine leap", "never finish"),
+        ("check 'EA()' 'OneMax(5)' --runs 1e400", "limit"),
         ("frobnicate", "frobnicate"),
     ],
 )

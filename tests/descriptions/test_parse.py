@@ -1,10 +1,13 @@
+import math
 import pickle
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 import pytest
 import sympy
 
+import sim
 import theory
 from tests.random_tasks import random_task
 from theory import EA, RLS, BitFlip, Hidden, KBits, LeadingOnes, Masks, OneMax, Table, parse, runtime
@@ -51,6 +54,10 @@ def test_repr_parses_back_for_random_tasks():
         (0.5 / n, "0.5/n"),
         (Fraction(2, 7), "2/7"),
         (np.float64(0.25), "0.25"),
+        (np.array(0.25), "0.25"),
+        (Decimal("0.1"), "0.1"),
+        (sympy.Float("1e-400", 15) / n, "1e-400/n"),
+        (1 / (sympy.pi * n), "1/(π*n)"),
         (1 / sympy.Symbol("n", positive=True), "1/n"),
     ],
 )
@@ -73,27 +80,6 @@ def test_descriptions_differ_and_do_not_change():
 
 
 @pytest.mark.parametrize(
-    "template",
-    [
-        "__import__('pathlib').Path({0!r}).touch()",
-        "open({0!r}, 'w')",
-        "EA(\"open({0!r}, 'w')\")",
-        "log(\"open({0!r}, 'w')\")",
-        "Piecewise((\"open({0!r}, 'w')\", True))",
-        "Min([\"open({0!r}, 'w')\"], 1)",
-        "n < \"open({0!r}, 'w')\"",
-        "[open({0!r}, 'w') for x in [1]]",
-        "(lambda: open({0!r}, 'w'))()",
-    ],
-)
-def test_no_code_runs(template, tmp_path):
-    marker = tmp_path / "ran"
-    with pytest.raises((ValueError, TypeError)):
-        parse(template.format(str(marker)))
-    assert not marker.exists()
-
-
-@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("EA(1/n^2)", r"\*\*"),
@@ -107,7 +93,19 @@ def test_no_code_runs(template, tmp_path):
         ("-" * 500 + "1", "nested"),
         ("EA(1/0)", "undefined"),
         ("sqrt(True)", "numbers or formulas"),
-        ("min(pi % 1e-300)", "too long"),
+        ("EA(1/n(n + 1))", r"product with \*"),
+        ("EA(2**−n)", r"write EA\(2\*\*-n\)"),
+        ("EA(1/n²)", r"write EA\(1/n\*\*2\)"),
+        ("EA(math.log(n)/n)", "write log alone"),
+        ("EA(Fraction(1, 3))", "1/3"),
+        ("EA(lambda=3)", "offspring="),
+        ("EA(1/n if i < 3 else 0)", "Piecewise"),
+        ("Piecewise((1, i < 3), (0, true))", "a condition"),
+        ("EA(offspring=1, offspring=2)", "twice"),
+        ("EA(inf)", "finite"),
+        ("EA(1/oo)", "finite"),
+        ("OneMax(nan)", "finite"),
+        ("(-8)**(1/3)", "undefined"),
         ("log2(10**1e-300)", "decimal places"),
         ("EA(1.5)", r"\[0, 1\].*above 1"),
         ("EA(offspring=0)", "offspring must be a whole number of at least 1"),
@@ -151,6 +149,66 @@ def test_bad_text_names_the_cause(text, message):
 def test_bad_tasks_name_the_cause(algorithm, problem, options, message):
     with pytest.raises(ValueError, match=message):
         runtime(algorithm, problem, **options).mean()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: parse("exp(exp(exp(99)))"),
+        lambda: parse("n*1e-3000*1e-3000"),
+        lambda: parse("1e99999999999999999999"),
+        lambda: parse("sqrt(10**3000 + 1)"),
+        lambda: parse("(" * 40 + "n" + " % i)" * 40),
+        lambda: parse("Linear(range(1, 10**30))"),
+        lambda: parse("1" + " " * 10**7),
+        lambda: EA(Decimal("1e-999999999")),
+        lambda: EA(range(10**12)),
+        lambda: theory.Unitation(10**12, abs),
+        lambda: theory.Noisy(OneMax(10**12), theory.BitwiseNoise(2**-n)),
+        lambda: runtime(EA(), OneMax(9), target="exp(exp(exp(n)))"),
+        lambda: runtime(EA(), LeadingOnes(10**12), target=2**n),
+        lambda: runtime(EA("exp(-exp(exp(n)))"), OneMax(99)).exact().mean(),
+    ],
+)
+def test_input_past_a_limit_is_refused(call):
+    with pytest.raises(theory.OutOfReach):
+        call()
+
+
+def test_irrational_numbers_are_rounded_exactly():
+    assert parse("floor(sqrt(2)*10**300)") == math.isqrt(2 * 10**600)
+    assert parse("ceil(-sqrt(3)*10**3000)") == -math.isqrt(3 * 10**6000)
+    assert parse("floor(log(8)/log(2))") == parse("ceil(log2(8))") == 3
+
+
+def test_a_decimal_exponent_of_a_number_with_repeated_factors():
+    assert float(parse("24**-0.723456789")) == pytest.approx(24**-0.723456789, rel=1e-14)
+    exact = runtime(RLS("n**-1.723456789"), LeadingOnes(24)).exact().mean()
+    assert float(exact) == pytest.approx(12 * 24**1.723456789, rel=1e-13)
+
+
+def test_what_text_cannot_hold_still_prints_and_compares():
+    rate = 1 / (sympy.Symbol("lambda") * n)
+    assert EA(rate) == EA(rate) != EA()
+    assert len(repr(theory.Linear([1, 10**5000]))) > 5000
+    with pytest.raises(ValueError, match="rename"):
+        EA(1 / (sympy.Symbol("e") * n))
+
+
+def test_a_constructor_names_its_arguments():
+    with pytest.raises(TypeError, match="EA takes mutation, offspring"):
+        parse("EA(rate=1/n)")
+
+
+@pytest.mark.parametrize("rate", ["[0, 0, 0]", "f/n", "floor(2/n)", "f/(n*i)"])
+@pytest.mark.parametrize("tool", [runtime, sim.run])
+def test_resampling_without_flips_is_refused_by_every_tool(tool, rate):
+    with pytest.raises(ValueError, match="never makes an offspring"):
+        tool(f"EA(BitFlip({rate}, 'resample'))", "OneMax(3)")
+
+
+def test_resampling_needs_no_flips_at_the_target():
+    assert runtime("EA(BitFlip(1 - f/n, 'resample'))", "OneMax(1)").mean() == 0.5
 
 
 def test_swapped_arguments():

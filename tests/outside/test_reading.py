@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 import sim
+from theory import OutOfReach
+from theory.files import LARGEST_TEXT_FILE
 
 IOH = Path(__file__).parent / "data" / "ioh"
 TIMES = [791, 1137, 95]
@@ -60,6 +62,8 @@ def test_files_as_people_save_them(read, text, unit):
         ("run,evals\n1,1\n1,7\n2,1\n", "one row for each run"),
         ("run,evals,best_y\n1,791,20\n2,999,19\n", "did not finish"),
         ("run,evals,solved\n1,791,maybe\n", "neither true nor false"),
+        ("algorithm,evals\nEA,791\nEA,95\nTotal,886\n", "'Total' and not a run"),
+        ('evals,note\n791,"open\n95,x\n', "quotation mark"),
         (MIXED, "different algorithm"),
         ("length,evals\n10,95\n20,791\n", "different n"),
         ("evals,frequency\n10,5\n11,70\n", "histogram"),
@@ -73,6 +77,25 @@ def test_files_as_people_save_them(read, text, unit):
 def test_what_could_be_misread_is_refused(read, text, message):
     with pytest.raises(ValueError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("label", ["LeadingOnes", "leading_ones", "LO", "LeadingOnes(20)", "Trap"])
+def test_runs_on_another_problem_are_refused(read, label):
+    with pytest.raises(ValueError, match="not on OneMax"):
+        read(f"problem,evals\n{label},50\n{label},70\n", "OneMax(20)")
+
+
+def test_the_problem_picks_its_runs(read):
+    assert read("problem,evals\nLO,50\none_max,70\n", "OneMax(20)").times.tolist() == [70]
+    assert read("problem,evals\nf1,50\nf1,70\n", "OneMax(20)").times.tolist() == [50, 70]
+    assert read("algorithm,evals\nEA,50\nea,70\n").times.tolist() == [50, 70]
+
+
+def test_a_file_past_the_limit_is_not_read(tmp_path):
+    with (tmp_path / "runs.csv").open("w") as file:
+        file.truncate(LARGEST_TEXT_FILE + 1)
+    with pytest.raises(OutOfReach, match="limit"):
+        sim.read_runs(tmp_path / "runs.csv")
 
 
 def test_a_first_time_of_zero(read):
@@ -157,3 +180,13 @@ def test_the_older_info_format(tmp_path):
     assert sim.read_runs(tmp_path, target=0).times.tolist() == [9]
     with pytest.raises(ValueError, match="minimised"):
         sim.read_runs(tmp_path, "OneMax(4)")
+
+
+def test_an_info_file_with_only_the_mandatory_settings(tmp_path):
+    header = '"function evaluation" "best-so-far f(x)"\n'
+    (tmp_path / "d.dat").write_text(f"{header}1 2\n9 4\n{header}1 3\n50 3\n")
+    listing = "funcId = 1, DIM = 4, algId = 'EA'\n%\nd.dat, 1:9|4,\n1:50|3\n"
+    (tmp_path / "IOHprofiler_f1.info").write_text(listing)
+    assert sim.read_runs(tmp_path, target=4).times.tolist() == [9, 50]
+    (tmp_path / "IOHprofiler_f1.info").write_text("suite = 'PBO', " + listing)
+    assert sim.read_runs(tmp_path).finished.tolist() == [True, False]

@@ -119,6 +119,20 @@ def test_gaps_between_batches_are_filled(tmp_path, done):
     assert sum(job.count for job in done) == count
 
 
+def test_quick_results_share_a_commit_and_survive_an_interruption(tmp_path, monkeypatch):
+    def perform(job, threads):
+        if job.task.n == 30:
+            assert query(tmp_path / "a", "SELECT count(mean) FROM answers") == [(0,)]
+            raise KeyboardInterrupt
+        return jobs.perform(job, threads)
+
+    monkeypatch.setattr(pools, "perform", perform)
+    monkeypatch.setattr(store, "_COMMIT_SECONDS", 1000)
+    with pytest.raises(KeyboardInterrupt):
+        sim.sweep("RLS()", "LeadingOnes(n)", {"n": [10, 20, 30]}, store=tmp_path / "a")
+    assert sim.read_sweep(tmp_path / "a")["status"].tolist() == ["ok", "ok", "pending"]
+
+
 def test_a_full_disk_loses_nothing(tmp_path, monkeypatch, done):
     path, connect = tmp_path / "a", sqlite3.connect
 

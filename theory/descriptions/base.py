@@ -2,6 +2,7 @@
 
 import contextvars
 import dataclasses
+import functools
 import inspect
 from abc import ABC
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -104,13 +105,31 @@ class Description(ABC):  # noqa: B024
     @property
     def free_symbols(self) -> set[sympy.Symbol]:
         """Every symbol in its formulas, n, i and f included."""
-        return {symbol for leaf in _leaves(self) if isinstance(leaf, sympy.Expr) for symbol in leaf.free_symbols}
+        return set(self._symbols)
+
+    @functools.cached_property
+    def _symbols(self) -> frozenset[sympy.Symbol]:
+        formulas = {leaf for leaf in _leaves(self) if isinstance(leaf, sympy.Expr) and not leaf.is_Rational}
+        return frozenset(symbol for formula in formulas for symbol in formula.free_symbols)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Description) and type(other) is type(self) and self._key() == other._key()
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @functools.cached_property
+    def _hash(self) -> int:
         return hash((type(self), self._key()))
+
+    def __getstate__(self) -> dict[str, object]:
+        """The fields alone. What is cached may not pickle, and a hash holds in one process only."""
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}  # type: ignore[arg-type]
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """A notebook shows the beginning of a long table, since spelling a million floats takes many seconds."""
+        size = sum(leaf.size if isinstance(leaf, np.ndarray) else 1 for leaf in _leaves(self))
+        printer.text(brief(self) if size > 1000 else repr(self))
 
     def __repr__(self) -> str:
         shown = []

@@ -35,14 +35,6 @@ class Sheet(NamedTuple):
     places: Sequence[int]
     word: str = "line"
 
-    @classmethod
-    def of_rows(cls, header: list[str] | None, rows: list[list[str]], places: Sequence[int]) -> Self:
-        if len(rows) * max(map(len, rows)) > MOST_CELLS:
-            raise TooLarge(f"the limit on rows times columns is {MOST_CELLS}")
-        return cls(
-            header, [list(map(str.strip, cells)) for cells in itertools.zip_longest(*rows, fillvalue="")], places
-        )
-
     def place(self, row: int) -> str:
         return f"{self.word} {self.places[row]}"
 
@@ -117,14 +109,32 @@ def is_comment(line: str) -> bool:
     return "#" in line and bool(_COMMENT.match(line))
 
 
-def cells_of(lines: Iterable[str], delimiter: str | None) -> list[list[str]]:
-    """A delimiter of None stands for blanks."""
-    if delimiter is None:
-        return [line.replace('"', "").split() for line in lines]
+def columns_of(lines: Iterable[str], delimiter: str | None) -> tuple[list[list[str]], list[int]]:
+    """The columns, filled up with empty cells, and how many cells each row had. None separates at blanks."""
+    rows: Iterable[list[str]] = (line.replace('"', "").split() for line in lines)
+    if delimiter is not None:
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    # A list for each row would double the time, all of it spent in the garbage collector.
+    cells, widths = [], []
     try:
-        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+        for row in rows:
+            cells += row
+            widths.append(len(row))
     except csv.Error as error:
         raise ValueError(f"{error}; is a quotation mark not closed?") from None
+    cells, width = list(map(str.strip, cells)), max(widths, default=0)
+    if len(cells) == width * len(widths):
+        return [cells[k::width] for k in range(width)], widths
+    if width * len(widths) > MOST_CELLS:
+        raise TooLarge(f"the limit on rows times columns is {MOST_CELLS}")
+    starts = list(itertools.accumulate(widths[:-1], initial=0))
+    return [
+        [cells[at + k] if k < size else "" for at, size in zip(starts, widths, strict=True)] for k in range(width)
+    ], widths
+
+
+def cells_of(line: str, delimiter: str | None) -> list[str]:
+    return [cell for (cell,) in columns_of([line], delimiter)[0]]
 
 
 def _delimiter(data: list[str], above: str) -> str | None:
@@ -159,13 +169,13 @@ def split(text: str) -> Sheet:
     above_at = next((k for k in range(first - 1, 0, -1) if not is_blank(lines[k])), 0)
     data, above = [lines[k] for k in places], lines[above_at].strip()
     delimiter = _delimiter(data, above)
-    if len(rows := cells_of(data, delimiter)) != len(data):
+    columns, widths = columns_of(data, delimiter)
+    if len(widths) != len(data):
         raise ValueError("a quotation mark is not closed")
-    columns = Sheet.of_rows(None, rows, places).columns
     used = [k for k, cells in enumerate(columns) if any(cells)]
     if len(used) == 1 and _NO_VALUE.fullmatch(above.strip('",;')):
         raise ValueError(f"line {above_at}: {above[:80]!r} is not a number; if it is a title, start it with '# '")
-    header = [name.strip() for name in cells_of([above.removeprefix("#")], delimiter)[0]] if above.strip("#") else []
+    header = cells_of(above.removeprefix("#"), delimiter)
     if len(header) <= used[-1] or (delimiter is None and len(header) > len(used)):
         return Sheet(None, [columns[k] for k in used], places)
     if missing := [name for k, name in enumerate(header) if k not in used and name.lower() == "rate"]:

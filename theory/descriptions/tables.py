@@ -1,5 +1,6 @@
 """Rates given value by value."""
 
+import functools
 import os
 from collections.abc import Hashable, Mapping
 from typing import Any
@@ -63,10 +64,7 @@ class Table(Rate):
 
     @property
     def variables(self) -> frozenset[str]:
-        known = self.__dict__.get("_variables")
-        if known is None:
-            self._set(_variables=(known := frozenset({self.by.name} | {"n"} & set(map(str, self.free_symbols)))))
-        return known
+        return frozenset({self.by.name} | {"n"} & set(map(str, self.free_symbols)))
 
     def exact(self) -> tuple[sympy.Expr, ...]:
         return tuple(map(as_formula, self.entries))
@@ -81,8 +79,11 @@ class Table(Rate):
         return self._evaluated(arithmetic, n, self._rows(i, f), complement=True)
 
     def _evaluated(self, arithmetic: Arithmetic, n: Any, rows: Array, complement: bool) -> Array:
-        entries = (as_formula(self.entries[row]) for row in rows.ravel().tolist())
-        values = (constant(1 - entry if complement else entry, arithmetic, n=n) for entry in entries)
+        @functools.cache
+        def value(entry: Any) -> Any:
+            return constant(1 - as_formula(entry) if complement else as_formula(entry), arithmetic, n=n)
+
+        values = (value(self.entries[row]) for row in rows.ravel().tolist())
         return np.fromiter(values, arithmetic.dtype).reshape(rows.shape)
 
     def _rows(self, i: Any, f: Any) -> Array:

@@ -16,7 +16,7 @@ from sympy.printing.str import StrPrinter
 
 from theory import symbols
 from theory.formulas import syntax
-from theory.formulas.operations import from_decimal
+from theory.formulas.operations import from_decimal, from_long_float
 
 Formula: TypeAlias = Any  # a number, a string or a sympy expression
 
@@ -34,17 +34,18 @@ def simplest_fraction(value: float) -> Fraction:
     >>> simplest_fraction(1 / 3), simplest_fraction(1e-18)
     (Fraction(1, 3), Fraction(1, 1000000000000000000))
     """
-    decimal = Decimal(repr(float(value)))
-    digits = len(decimal.normalize().as_tuple().digits)
-    numerator = abs(float(value).as_integer_ratio()[0])
+    value = float(value)
+    text, (numerator, denominator) = repr(value), abs(value).as_integer_ratio()
+    digits = len(text.partition("e")[0].replace(".", "").strip("-0")) or 1
     binary_digits = len(str(numerator // (numerator & -numerator or 1))) + 1
-    written, digits = (Fraction(value), binary_digits) if binary_digits < digits else (Fraction(decimal), digits)
-    if digits <= 4 or value == int(value):
-        return written
-    size = abs(value)
-    low, high = ((Fraction(size) + Fraction(math.nextafter(size, end))) / 2 for end in (0, math.inf))
-    # The continued fractions of the two ends agree up to the simplest fraction between them.
-    (a, b), (c, d) = low.as_integer_ratio(), high.as_integer_ratio()
+    written, digits = (value, binary_digits) if binary_digits < digits else (Decimal(text), digits)
+    if digits <= 4 or denominator == 1:
+        return Fraction(written)
+    # Halfway to each neighbour. The continued fractions of the two agree up to the simplest fraction between them.
+    (a, b), (c, d) = (
+        (numerator * under + over * denominator, 2 * denominator * under)
+        for over, under in (math.nextafter(abs(value), end).as_integer_ratio() for end in (0, math.inf))
+    )
     top, bottom, previous_top, previous_bottom = 1, 0, 0, 1
     while True:
         whole = a // b
@@ -56,12 +57,14 @@ def simplest_fraction(value: float) -> Fraction:
             break
         a, b, c, d = d, c - whole * d, b, a - whole * b
     if sum(len(str(part).rstrip("0")) for part in (top, bottom)) > digits + 1:
-        return written
+        return Fraction(written)
     return Fraction(top if value > 0 else -top, bottom)
 
 
 def as_formula(value: Formula, name: str = "the formula") -> sympy.Expr:
     """An exact expression. `name` is the parameter that errors speak of."""
+    if isinstance(value, float) and math.isfinite(value):
+        return sympy.Rational.from_coprime_ints(*simplest_fraction(value).as_integer_ratio())
     if isinstance(value, str):
         value = syntax.read(value, {})
     if isinstance(value, sympy.Expr):
@@ -72,19 +75,23 @@ def as_formula(value: Formula, name: str = "the formula") -> sympy.Expr:
         raise TypeError(f"{name} must be a number or a formula, not {reprlib.repr(value)}")
     if isinstance(value, numbers.Rational | fmpz | fmpq):
         return sympy.Rational(int(value.numerator), int(value.denominator))
-    if isinstance(value, float | np.float32 | np.float16) and math.isfinite(value):
-        return sympy.Rational.from_coprime_ints(*simplest_fraction(float(value)).as_integer_ratio())
+    if isinstance(value, np.float32 | np.float16):
+        return as_formula(float(value), name)
     if not (decimal := Decimal(str(value))).is_finite():
         raise ValueError(f"{name} must be finite, not {value}")
     return from_decimal(decimal)
+
+
+def _is_long(number: sympy.Float) -> bool:
+    """A Float with more digits or range than a double was typed as a decimal."""
+    return bool(number._prec > 53 or (number and not 1e-307 < abs(float(number)) < math.inf))
 
 
 def _checked(expression: sympy.Expr, name: str) -> sympy.Expr:
     replacements = {}
     for node in sympy.preorder_traversal(expression):
         if node.is_Float:
-            # A Float of more than double precision was typed as a long decimal.
-            replacements[node] = as_formula(float(node) if node._prec <= 53 else Decimal(str(node)), name)
+            replacements[node] = from_long_float(node) if _is_long(node) else as_formula(float(node), name)
         elif node.is_Symbol and _VARIABLES.get(node.name, node) != node:
             replacements[node] = _VARIABLES[node.name]
         elif node.is_Symbol and node.name in syntax.CONSTANTS:

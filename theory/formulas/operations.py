@@ -1,5 +1,6 @@
 """The functions and operators of a formula, with the limits that keep sympy from working without end."""
 
+import contextlib
 import itertools
 from collections.abc import Callable
 from decimal import Decimal
@@ -9,8 +10,8 @@ import sympy
 from flint import arb
 
 from theory import symbols
-from theory.arithmetic import to_digits
-from theory.errors import TooLarge
+from theory.arithmetic import to_digits, working_precision
+from theory.errors import Imprecise, TooLarge
 from theory.formulas.pointwise import raised, value_at
 
 # Python turns no integer of more than 4300 digits into text.
@@ -21,6 +22,7 @@ _MOST_POWER_BITS = 100_000
 # sympy looks for the factors of a number under a root, and compares each argument of Min with each other.
 _MOST_ROOT_DIGITS = 400
 _MOST_COMPARED = 20
+_ROUNDING_BITS = (128, 2**15)
 
 
 def _too_long() -> TooLarge:
@@ -55,6 +57,12 @@ def from_decimal(decimal: Decimal) -> sympy.Rational:
     return checked(sympy.Rational.from_coprime_ints(*decimal.as_integer_ratio()))
 
 
+def from_long_float(number: sympy.Float) -> sympy.Rational:
+    if number and not 1 / sympy.Float(_LARGEST_NUMBER) < abs(number) < _LARGEST_NUMBER:
+        raise _too_long()
+    return from_decimal(Decimal(str(number)))
+
+
 def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     # sympy computes numerical powers at once, also those inside (2*n)**k and 2**(n + k).
     constant_part = exponent.as_independent(*exponent.free_symbols, as_Add=True)[0]
@@ -74,14 +82,25 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     return raised(base, exponent)
 
 
-def _rounding(direction: Callable[[sympy.Expr], sympy.Expr]) -> Callable[[sympy.Expr], sympy.Expr]:
-    def rounded(value: sympy.Expr) -> sympy.Expr:
-        result = direction(value)
-        if any(part.is_number for part in result.atoms(sympy.floor, sympy.ceiling)):
-            raise sympy.PrecisionExhausted
-        return result
+def floor(value: sympy.Expr) -> sympy.Expr:
+    # sympy takes seconds over a long irrational number, and then leaves it unrounded.
+    for bits in _ROUNDING_BITS if value.is_number and not value.is_Rational else ():
+        with contextlib.suppress(Imprecise), working_precision(bits):
+            if not abs(ball := arb(value_at(value, {}))) < 2 * _LARGEST_NUMBER and ball.rel_accuracy_bits() > 2:
+                raise _too_long()
+            if (whole := ball.floor().unique_fmpz()) is not None:
+                return sympy.Integer(int(whole))
+    return _rounded(sympy.floor(value))
 
-    return rounded
+
+def _ceil(value: sympy.Expr) -> sympy.Expr:
+    return -floor(-value) if value.is_number else _rounded(sympy.ceiling(value))
+
+
+def _rounded(result: sympy.Expr) -> sympy.Expr:
+    if any(part.is_number for part in result.atoms(sympy.floor, sympy.ceiling)):
+        raise sympy.PrecisionExhausted
+    return result
 
 
 def _extreme(pick: Callable[..., sympy.Expr]) -> Callable[..., sympy.Expr]:
@@ -98,15 +117,13 @@ def is_condition(value: Any) -> bool:
     return isinstance(value, bool | sympy.logic.boolalg.Boolean) and not isinstance(value, sympy.Symbol)
 
 
-floor = _rounding(sympy.floor)
-
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("log", "ln"), sympy.log),
     "log2": symbols.log2,
     "sqrt": lambda x: power(x, sympy.S.Half),
     "exp": lambda x: power(sympy.E, x),
     "floor": floor,
-    "ceil": _rounding(sympy.ceiling),
+    "ceil": _ceil,
     **dict.fromkeys(("Min", "min"), _extreme(sympy.Min)),
     **dict.fromkeys(("Max", "max"), _extreme(sympy.Max)),
     "Piecewise": sympy.Piecewise,
