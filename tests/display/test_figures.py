@@ -86,3 +86,12 @@ def test_notebook_output_is_typeset_and_escaped():
     assert "<code>$x$ &lt;script&gt;</code>" in page
     assert "<b>" not in page
     assert "<i>" not in page
+
+
+@pytest.mark.parametrize("suffix", ["pdf", "svg", "png"])
+def test_a_figure_replaces_only_a_figure(suffix, tmp_path):
+    line = ["exact", "EA()", "OneMax(3)", "--plot", str(path := tmp_path / f"thesis.{suffix}")]
+    assert (run(line), run(line)) == (0, 0)
+    path.write_text("a thesis that cites earuntime")
+    assert run(line) == 2
+    assert path.read_text() == "a thesis that cites earuntime"

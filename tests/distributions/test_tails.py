@@ -139,3 +139,52 @@ def test_results_pickle():
     assert pickle.loads(pickle.dumps(result)).sf(100) == tail
     assert pickle.loads(pickle.dumps(theory.fitness_bias("DynamicBinVal(5)"))).value == 0.1
     assert str(pickle.loads(pickle.dumps(digits))) == str(digits)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "options"),
+    [
+        (EA(), {}),
+        (EA(1e-18), {"target": n - 3}),
+        (EA(offspring=10), {}),
+        (RLS(1 / (n + f)), {"start": "zeros", "target": 310}),
+    ],
+    ids=str,
+)
+def test_the_contour_integral_on_onemax_agrees_with_matrix_squares(algorithm, options):
+    result = runtime(algorithm, OneMax(330), **options)
+    law, squares = result._solver.law(FLOATS), ChainLaw(result._solver.chain(FLOATS))
+    law._fallback, law._patience = None, math.inf
+    t = np.array([0, *(int(x) for x in result.mean() * np.array([0.55, 0.8, 1, 1.2, 2, 9]))], object)
+    for kind in ("pmf", "cdf", "sf"):
+        with np.errstate(all="ignore"):
+            assert law.chances(kind, t) == pytest.approx(squares.chances(kind, t), rel=1e-10, abs=1e-250)
+
+
+def test_rls_on_a_long_onemax_against_inclusion_and_exclusion():
+    size = 20_000
+    result = runtime(RLS(), OneMax(size))
+    for t in (78_000, 200_000, 4_700_000):
+        with mpmath.workdps(300):
+            terms = (
+                math.comb(size, k) * mpmath.mpf(-0.5) ** k * (1 - mpmath.mpf(k) / size) ** t for k in range(1, 1200)
+            )
+            sf = -mpmath.fsum(terms)
+            assert (result.cdf(t), result.sf(t)) == pytest.approx((float(1 - sf), float(sf)), rel=1e-10, abs=0)
+
+
+def test_the_first_steps_on_a_long_onemax():
+    from scipy.stats import binom
+
+    size, target = 10_000, 5050
+    result = runtime(RLS(), OneMax(size), target=target)
+    expected = [binom.sf(target - 1, size, 0.5), binom.pmf(target - 1, size, 0.5) * (size - target + 1) / size]
+    assert result.pmf([0, 1]) == pytest.approx(expected, rel=1e-10)
+    assert result.cdf([0, 1]) == pytest.approx(np.cumsum(expected), rel=1e-10)
+
+
+def test_a_tail_that_is_small_long_before_the_mean():
+    # The mean comes from the starts with at most 100 ones, which are rare and all but stuck.
+    result = runtime(RLS(sympy.Piecewise((1 / n, f > 100), (sympy.S(10) ** -60, True))), OneMax(400))
+    assert result.mean() > 1e30
+    assert result.sf(10**20) == pytest.approx(sum(math.comb(400, k) for k in range(101)) / 2**400, rel=1e-10, abs=0)

@@ -7,7 +7,7 @@ import sympy
 
 import theory
 from tests.brute_force import BruteForce
-from tests.random_tasks import random_task
+from tests.properties.cases import random_task
 from theory import EA, RLS, Jump, OneMax
 from theory.symbols import f, log, n
 
@@ -79,3 +79,11 @@ def test_states_run_from_worst_to_best():
     result = theory.drift(EA(), Jump(5, 3))
     assert np.array_equal(result.states, [4, 3, 0, 1, 2])
     assert np.array_equal(result.fitness, [1, 2, 3, 4, 5])
+
+
+def test_a_tiny_drift_is_not_taken_for_zero():
+    # With one zero, the potential rises by 1 or falls by 1 + 1e-60, each with chance 1/2.
+    potential = {0: 2, 1: 1}
+    walk = theory.Unitation(2, [0, 0, 1])
+    result = theory.drift(RLS(), walk, lambda bits: Fraction(1, 10**60) + potential.get(bits.sum(), 0))
+    assert result.bounds()["additive upper"] == pytest.approx(2e60)

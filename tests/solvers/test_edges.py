@@ -1,6 +1,7 @@
 """Where floats, limits and conventions meet."""
 
 import math
+import pickle
 from fractions import Fraction
 
 import mpmath
@@ -136,3 +137,47 @@ def test_the_standard_deviation_reuses_the_variance(rate, digits, monkeypatch):
     variance = result.var()
     monkeypatch.delattr(OnesChainSolver, "chain")
     assert float(result.std() ** 2 / variance) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("algorithm", [EA(), "Tournament(1/n, 100)"], ids=str)
+def test_a_start_at_the_target_takes_no_time_at_any_size(algorithm):
+    for result in (
+        runtime(algorithm, LeadingOnes(10**12), target=0),
+        runtime(algorithm, Linear(range(1, 31)), start="01" * 15, target=240),
+    ):
+        assert (result.mean(), result.exact().var(), result.digits(5).cdf(0), result.ppf(1)) == (0, 0, 1, 0)
+    with pytest.raises(theory.OutOfReach):
+        runtime(algorithm, Linear(range(1, 31)), start="01" * 15, target=241).mean()
+
+
+def test_a_bit_that_never_flips_first_shows_behind_chances_that_underflow():
+    assert runtime(EA(theory.KBits(500)), LeadingOnes(2 * 10**6)).mean() == math.inf
+    assert runtime(EA("Piecewise((1/2, i < n), (0, True))"), LeadingOnes(2 * 10**6)).mean() == math.inf
+    assert runtime(EA("Piecewise((1/2, f < n - 1), (1, True))"), LeadingOnes(2 * 10**6)).mean() == math.inf
+    with pytest.raises(OverflowError):
+        runtime(EA("Piecewise((1/2, i < n), (1, True))"), LeadingOnes(2000)).mean()
+
+
+def test_rising_rates_at_a_huge_length_are_refused_before_any_sum(monkeypatch):
+    monkeypatch.delattr("theory.sequences.summation.BlockSums.between")
+    with pytest.raises(ValueError, match="above 1"):
+        runtime(EA(i / 10**20), LeadingOnes(10**30)).mean()
+    monkeypatch.undo()
+    with pytest.raises(theory.OutOfReach, match="too steeply"):
+        runtime(EA(i / 10**20), LeadingOnes(10**19)).mean()
+
+
+def test_a_result_pickles_whatever_its_solver_has_kept():
+    result = runtime("EA(1/(10**18*n))", "LeadingOnes(TruncatedGeometric(4, 1 - 1e-15))", start="zeros")
+    mean = result.mean()
+    assert pickle.loads(pickle.dumps(result)).mean() == mean
+    formula = (symbolic := runtime(EA("p"), OneMax(2)).exact()).mean()
+    assert pickle.loads(pickle.dumps(symbolic)).mean() == formula
+
+
+def test_work_on_formulas_is_bounded_for_each_question(monkeypatch):
+    monkeypatch.setattr("theory.arithmetic.rational_functions._MOST_WORK", 1e5)
+    with pytest.raises(theory.OutOfReach, match="too long"):
+        runtime(EA("p"), OneMax(8)).exact().var()
+    result = runtime(EA("p"), OneMax(2)).exact()
+    assert len({result.sf(3) for _ in range(100)}) == 1

@@ -9,8 +9,10 @@ import pytest
 import sympy
 
 import theory
+from sim.simulation import LONGEST_STRING
 from theory import EA, RLS, BitFlip, HeavyTailed, Jump, KBits, LeadingOnes, Linear, Needle, OneMax, RandomRate, runtime
 from theory.arithmetic import FLOATS
+from theory.solvers.counted_flips import by_counts
 from theory.solvers.coupons import CouponSolver
 from theory.solvers.ones_chain import OnesChainSolver
 from theory.solvers.string_chain import StringChainSolver, string_at_start
@@ -153,7 +155,8 @@ def test_infinity_at_large_sizes(algorithm, problem):
     ("algorithm", "problem"),
     [
         (EA(), OneMax(10**12)),
-        (EA(), Jump(10**12, 3)),
+        (EA(), Jump(LONGEST_STRING, 3)),
+        (EA(), Jump(LONGEST_STRING + 1, 3)),
         (EA(1 / (i + 1)), OneMax(17)),
         (EA(), Linear(range(1, 100))),
         (EA(HeavyTailed(1.5)), OneMax(10**6)),
@@ -162,6 +165,24 @@ def test_infinity_at_large_sizes(algorithm, problem):
     ],
     ids=lambda x: str(x)[:30],
 )
-def test_a_refusal_names_the_limit_and_the_simulation(algorithm, problem):
-    with pytest.raises(theory.OutOfReach, match=r"limit on .* sim\.run\(EA"):
+def test_a_refusal_names_the_limit_and_any_simulation_that_would_run(algorithm, problem):
+    with pytest.raises(theory.OutOfReach, match=r"limit on") as refusal:
         runtime(algorithm, problem).mean()
+    assert ("sim.run(EA" in str(refusal.value)) == (problem.n <= LONGEST_STRING)
+
+
+@pytest.mark.parametrize("size", [62, 63, 64, 95])
+def test_rows_that_share_their_sums_are_the_mixture_of_their_rates(size):
+    row = by_counts(FLOATS, runtime(EA(HeavyTailed(1.5)), OneMax(size)).task, None)
+    weights, p, q = HeavyTailed(1.5).mixture(FLOATS, size)
+    for ones in range(size + 1):
+        expected = weights @ [FLOATS.ones_after_flips(size - ones, ones, *rate) for rate in zip(p, q, strict=True)]
+        assert row(ones) == pytest.approx(expected, rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize(
+    "algorithm", [EA(), EA(BitFlip(1 / (n + f), "shift"), 3), EA(BitFlip(0.01, "resample"))], ids=str
+)
+def test_the_band_in_balls_agrees_with_fractions(algorithm):
+    result = runtime(algorithm, OneMax(70), target=45)
+    assert abs(sympy.Float(result.digits(25).mean(), 30) / result.exact().mean() - 1) < 1e-25

@@ -19,6 +19,22 @@ def _power(base: arb, exponent: int) -> arb:
 _POWER = np.frompyfunc(_power, 2, 1)
 
 
+def _first_terms(zeros: int, ones: int, p: arb, q: arb, count: int) -> list[arb]:
+    """The first coefficients c_j of (q + px)^zeros (p + qx)^ones. Its differential equation gives
+
+        (j + 1) c_(j+1) = ((zeros - j) p/q + (ones - j) q/p) c_j + (zeros + ones - j + 1) c_(j-1),
+
+    in which nothing cancels as long as the first factor is positive.
+    """
+    factor, step = zeros * p / q + ones * q / p, p / q + q / p
+    terms, before, current = [], arb(0), q**zeros * p**ones
+    for j in range(count):
+        terms.append(current)
+        before, current = current, (factor * current + before * (zeros + ones - j + 1)) / (j + 1)
+        factor -= step
+    return terms
+
+
 class Balls(Arithmetic):
     @property
     def log_epsilon(self) -> float:
@@ -41,6 +57,18 @@ class Balls(Arithmetic):
         result = self.full(len(left) + len(right) - 1, 0)
         result[: len(coefficients)] = np.fromiter(coefficients, object)
         return result
+
+    def ones_after_flips(self, zeros: int, ones: int, p: arb, q: arb) -> Array:
+        """From both ends towards the middle, since flint multiplies slowly where sizes differ so much."""
+        if not (p > 0 and q > 0):
+            return super().ones_after_flips(zeros, ones, p, q)
+        share = float(p * p / (p * p + q * q))
+        middle = round(share * zeros + (1 - share) * ones)
+        rising, falling = (
+            _first_terms(zeros, ones, p, q, middle + 1),
+            _first_terms(ones, zeros, p, q, zeros + ones - middle),
+        )
+        return np.fromiter(rising + falling[::-1], object)
 
     def matmul(self, left: Array, right: Array) -> Array:
         return flint_matmul(arb_mat, left, right)

@@ -99,6 +99,11 @@ class Arithmetic(ABC):
         falling = np.cumprod(np.concatenate([self.full(1, 1), np.full(trials, q)]))
         return np.asarray(rising * falling[::-1])
 
+    def mixed_binomial(self, trials: int, weights: Array, p: Array, q: Array) -> Array:
+        """The same if the chance of success is p[k] with probability weights[k]."""
+        laws = (self.binomial(trials, p[k], q[k]) * weight for k, weight in enumerate(weights))
+        return np.asarray(sum(laws, self.full(trials + 1, 0)))
+
     def convolve(self, left: Array, right: Array) -> Array:
         return np.convolve(left, right)
 

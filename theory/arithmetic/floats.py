@@ -90,6 +90,17 @@ class Floats(Arithmetic):
         weights = np.concatenate([below[::-1], [1.0], above])
         return np.asarray(weights / weights.sum())
 
+    def mixed_binomial(self, trials: int, weights: Array, p: Array, q: Array) -> Array:
+        """Many short laws are built side by side, in the same way."""
+        if not trials < min(len(weights), 500):
+            return super().mixed_binomial(trials, weights, p, q)
+        k, laws = np.arange(1, trials + 1)[:, None], np.ones((trials + 1, len(weights)))
+        rising, falling = (trials - k + 1) * p, k * q
+        larger = np.maximum(rising, falling)
+        laws[1:] = np.cumprod(np.where(rising < falling, rising / larger, 1), axis=0)
+        laws[:-1] *= np.cumprod(np.where(rising < falling, 1, falling / larger)[::-1], axis=0)[::-1]
+        return np.asarray(laws @ (weights / laws.sum(axis=0)))
+
     def convolve(self, left: Array, right: Array) -> Array:
         """Skips the tails that have underflowed to zero."""
         result = np.zeros(len(left) + len(right) - 1)

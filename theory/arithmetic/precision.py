@@ -36,7 +36,8 @@ def to_digits(compute: Callable[[], Result], digits: int) -> Result:
         try:
             with working_precision(wanted + extra):
                 result = compute()
-            if all(ball.is_exact() or ball.rel_accuracy_bits() >= wanted for ball in np.array(result, object).flat):
+            # inf - inf is a NaN that counts as exact, so `is_exact` will not do.
+            if all(ball.rel_accuracy_bits() >= wanted for ball in np.array(result, object).flat):
                 return result
         except Imprecise as error:
             reason = str(error)

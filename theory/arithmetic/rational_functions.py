@@ -16,6 +16,7 @@ from theory.errors import OutOfReach
 
 MOST_INDETERMINATES = 12
 MOST_TERMS = 4000
+_MOST_WORK = 8e7
 _RING = fmpq_mpoly_ctx.get(("x", MOST_INDETERMINATES), "lex")
 _ONE = _RING.constant(1)
 
@@ -23,19 +24,19 @@ _ONE = _RING.constant(1)
 class Quotient:
     """top/bottom in lowest terms, with a monic bottom."""
 
-    __slots__ = ("bottom", "top")
+    __slots__ = ("bottom", "field", "top")
 
-    def __init__(self, top: Any, bottom: Any = _ONE) -> None:
-        if max(len(top), len(bottom)) > MOST_TERMS:
-            raise OutOfReach(f"the formula grows past {MOST_TERMS} terms; use a smaller n, or digits() with numbers")
+    def __init__(self, field: "RationalFunctions", top: Any, bottom: Any = _ONE) -> None:
+        field.work += len(top) * (len(bottom) + 30)
+        if max(len(top), len(bottom)) > MOST_TERMS or field.work > _MOST_WORK:
+            raise OutOfReach("the formula grows too long")
         if not bottom.is_one():
             common = top.gcd(bottom) * bottom.leading_coefficient()
             top, bottom = top / common, bottom / common
-        self.top, self.bottom = top, bottom
+        self.field, self.top, self.bottom = field, top, bottom
 
-    @staticmethod
-    def _of(value: "Quotient | int") -> "Quotient":
-        return value if isinstance(value, Quotient) else Quotient(_RING.constant(value))
+    def _of(self, value: "Quotient | int") -> "Quotient":
+        return value if isinstance(value, Quotient) else self.field.number(value)
 
     def __add__(self, value: "Quotient | int") -> "Quotient":
         if isinstance(value, np.ndarray):
@@ -43,13 +44,13 @@ class Quotient:
         other = self._of(value)
         common = self.bottom.gcd(other.bottom)
         mine, theirs = self.bottom / common, other.bottom / common
-        return Quotient(self.top * theirs + other.top * mine, self.bottom * theirs)
+        return Quotient(self.field, self.top * theirs + other.top * mine, self.bottom * theirs)
 
     def __mul__(self, value: "Quotient | int") -> "Quotient":
         if isinstance(value, np.ndarray):
             return NotImplemented
         other = self._of(value)
-        return Quotient(self.top * other.top, self.bottom * other.bottom)
+        return Quotient(self.field, self.top * other.top, self.bottom * other.bottom)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -66,7 +67,7 @@ class Quotient:
         top, bottom = (self.top, self.bottom) if exponent >= 0 else (self.bottom, self.top)
         if abs(exponent) * (max(len(top), len(bottom)) - 1) > MOST_TERMS:
             raise OutOfReach(f"the power {exponent} makes the formula too long; use digits() with numbers")
-        return Quotient(top ** abs(exponent), bottom ** abs(exponent))
+        return Quotient(self.field, top ** abs(exponent), bottom ** abs(exponent))
 
     def __truediv__(self, value: "Quotient | int") -> "Quotient":
         if isinstance(value, np.ndarray):
@@ -84,15 +85,17 @@ class Quotient:
 
 
 class RationalFunctions(Arithmetic):
-    """One instance serves one computation, and remembers what each indeterminate stands for."""
+    """One instance serves one solver, and remembers what each indeterminate stands for."""
 
     is_exact = True
 
     def __init__(self) -> None:
         self._parts: list[sympy.Expr] = []
+        self.work = 0
+        """Products of terms since the last question."""
 
     def number(self, value: int | fmpz | fmpq) -> Quotient:
-        return Quotient(_RING.constant(fmpq(value.numerator, value.denominator)))
+        return Quotient(self, _RING.constant(fmpq(value.numerator, value.denominator)))
 
     def expression(self, value: sympy.Expr) -> Quotient:
         if value.is_Rational:
@@ -110,7 +113,7 @@ class RationalFunctions(Arithmetic):
                     "use digits() with numbers"
                 )
             self._parts.append(value)
-        return Quotient(_RING.gen(self._parts.index(value)))
+        return Quotient(self, _RING.gen(self._parts.index(value)))
 
     def to_sympy(self, value: Quotient) -> sympy.Expr:
         return sympy.Mul(*self._factors(value.top), *(1 / factor for factor in self._factors(value.bottom)))

@@ -79,7 +79,7 @@ class Chain:
         result, error = mean, self.cut * sweep.times.max() if self.cut else 0
         if variance:
             second = self.start @ sweep.squares / sweep.denominator**2
-            result, error = second - mean**2, 8 * self.cut * sweep.squares.max() if self.cut else 0
+            result, error = second - mean * mean, 8 * self.cut * sweep.squares.max() if self.cut else 0
             if arithmetic is FLOATS:
                 error += 1e-15 * second
         if arithmetic is FLOATS:

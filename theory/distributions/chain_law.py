@@ -8,13 +8,14 @@ import threading
 
 import numpy as np
 
-from theory.arithmetic import FLOATS, Array, Scalar
+from theory.arithmetic import FLOATS, RATIONALS, Array, Scalar
 from theory.chains import Chain
 from theory.chains.elimination import can_reach, eliminate
 from theory.distributions.law import Kind, Law
 from theory.errors import Imprecise, check_limit
 
 _STEPS_SIDE_BY_SIDE = 2**12
+_ROWS_AT_ONCE = 128
 
 
 class ChainLaw(Law):
@@ -56,7 +57,8 @@ class ChainLaw(Law):
     def check_reach(self, longest: int) -> None:
         states = len(self.chain)
         if self.arithmetic.is_exact:
-            check_limit(f"t for exact chances on {states} states", longest, max(20, 1e6 // states**2))
+            most = 1e6 // states**2 if self.arithmetic is RATIONALS else min(1e6 // states**2, 1500 // states)
+            check_limit(f"t for exact chances on {states} states", longest, max(20, most))
         else:
             entries = self.arithmetic.limit(1.8e8, 2e6, 0)
             check_limit(
@@ -93,27 +95,22 @@ class ChainLaw(Law):
     def _square(self, bit: int) -> Array:
         with self._lock:
             while len(self._squares) <= bit:
-                square = self._squared(self._squares[-1], np.array(self.chain.bounds))
-                if self.arithmetic is FLOATS:
-                    # An error in a row's total would double with each square.
-                    square /= square.sum(axis=1, keepdims=True)
-                self._squares.append(square)
+                self._squares.append(self._squared(self._squares[-1]))
         return self._squares[bit]
 
-    def _squared(self, matrix: Array, bounds: Array) -> Array:
-        """No move leads to a later level, and skipping those zeros saves two thirds of the work."""
-        multiply = self.arithmetic.matmul
-        bounds = bounds[(bounds > 0) & (bounds < len(matrix))]
-        if len(matrix) < 128 or not len(bounds):
-            return multiply(matrix, matrix)
-        k = bounds[abs(bounds - len(matrix) / 2).argmin()]
-        square = np.empty_like(matrix)
-        square[:k, k:] = matrix[:k, k:]
-        square[:k, :k], square[k:, k:] = (
-            self._squared(matrix[:k, :k], bounds),
-            self._squared(matrix[k:, k:], bounds - k),
-        )
-        square[k:, :k] = multiply(matrix[k:], matrix[:, :k])
+    def _squared(self, matrix: Array) -> Array:
+        """By runs of rows, skipping zeros: no move leads to a later level, and few steps do not lead far."""
+        arithmetic = self.arithmetic
+        is_used = ~arithmetic.is_zero(matrix)
+        firsts, stops = is_used.argmax(axis=1), len(matrix) - is_used[:, ::-1].argmax(axis=1)
+        square = np.zeros(matrix.shape) if arithmetic is FLOATS else arithmetic.full(matrix.shape, 0)
+        for first in range(0, len(matrix), _ROWS_AT_ONCE):
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            via = slice(firsts[rows].min(), stops[rows].max())
+            to = slice(firsts[via].min(), stops[via].max())
+            part = arithmetic.matmul(matrix[rows, via], matrix[via, to])
+            # An error in a row's total would double with each square.
+            square[rows, to] = part / part.sum(axis=1, keepdims=True) if arithmetic is FLOATS else part
         return square
 
     def never(self) -> Scalar:

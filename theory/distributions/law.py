@@ -14,6 +14,9 @@ Kind: TypeAlias = Literal["pmf", "cdf", "sf"]
 class Law(ABC):
     """The law of a number of generations T, in one arithmetic."""
 
+    centre, spread = 0, 1
+    """Where a search for a quantile should begin, and its first step."""
+
     @abstractmethod
     def chances(self, kind: Kind, times: Array) -> Array:
         """P(T = t), P(T <= t) or P(T > t), for increasing whole t >= 0: int64, or Python integers."""

@@ -80,10 +80,14 @@ def _first_at_least(law: Law, kind: Kind, wanted: Array) -> Array:
         values = law.chances(kind, whole_numbers(times))
         table.update(zip(times, values if kind == "cdf" else -values, strict=True))
 
-    highest = 0
-    look_up([highest])
-    while table[highest] < wanted.max():
-        look_up([highest := max(1, highest << max(1, highest.bit_length() // 16))])
+    for direction in (1, -1):
+        time, step = law.centre, max(law.spread, 1)
+        while time >= 0:
+            if time not in table:
+                look_up([time])
+            if table[time] >= wanted.max() if direction > 0 else table[time] < wanted.min():
+                break
+            time, step = law.centre + direction * step, step << max(1, (step // max(law.spread, 1)).bit_length() // 16)
     while True:
         times = sorted(table)
         above = np.searchsorted(np.maximum.accumulate([table[t] for t in times]), wanted)

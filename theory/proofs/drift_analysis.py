@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+from flint import arb
 
 from theory import symbols
 from theory.arithmetic import BALLS, EXPRESSIONS, FLOATS, Arithmetic, Array, RationalFunctions, to_digits
@@ -180,7 +181,12 @@ class Drift(Result):
             return math.inf if any(term is math.inf for term in terms) else arithmetic.vouched(sum(terms))
 
         initial = start @ potentials
-        improves = bool(drifts.min() > 0)
+        least, most = drifts.min(), drifts.max()
+        if arithmetic is BALLS:
+            least, most = functools.reduce(arb.min, drifts), functools.reduce(arb.max, drifts)
+            if any(extreme.contains(0) and not extreme.is_zero() for extreme in (least, most)):
+                raise Imprecise("a drift cannot be told from zero")
+        improves = bool(least > 0)
         multiplicative: Any = math.inf
         if improves:
             multiplicative = ratio(start @ (1 + log(potentials / potentials.min())), (drifts / potentials).min())
@@ -190,5 +196,5 @@ class Drift(Result):
             at_or_below = np.cumsum(start[::-1])[::-1]
             lower = total([ratio(start[level].sum(), gains[level].max()) for level in levels])
             upper = total([ratio(at_or_below[level.start], gains[level].min()) for level in levels])
-        additive = ratio(initial, drifts.min()) if improves else math.inf
-        return np.array([ratio(initial, drifts.max()), lower, true, upper, multiplicative, additive], object)
+        additive = ratio(initial, least) if improves else math.inf
+        return np.array([ratio(initial, most), lower, true, upper, multiplicative, additive], object)

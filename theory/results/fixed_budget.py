@@ -99,4 +99,4 @@ class FitnessDistribution(RandomResult):
         return np.asarray(self._kept("pmf", arithmetic, compute))
 
     def _simulation(self) -> str:
-        return f"sim.fixed_budget({self.task}, t)"
+        return f"sim.fixed_budget({self.task}, t)" if self._can_simulate() else ""

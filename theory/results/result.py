@@ -11,9 +11,12 @@ from flint import arb
 from theory.arithmetic import Arithmetic, NotRational, to_mpf
 from theory.arithmetic.precision import MOST_DIGITS
 from theory.arithmetic.retries import Question, from_balls, in_balls, in_floats
+from theory.descriptions import Profile, Task
 from theory.errors import Imprecise, OutOfReach
 from theory.formulas import as_integer
 from theory.solvers.base import Solver
+
+LONGEST_SIMULATED = 10**7
 
 
 class FloatResult:
@@ -68,6 +71,12 @@ class Result(FloatResult):
         result._digits, result.is_exact = digits, exact
         return result
 
+    def __copy__(self) -> Self:
+        """Copies share what has been computed."""
+        result = object.__new__(type(self))
+        vars(result).update(vars(self))
+        return result
+
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_remembered": {}}
 
@@ -96,14 +105,24 @@ class Result(FloatResult):
         if isinstance(self._solver.task.n, sympy.Expr):
             return ""
         cheaper = "digits(30) or floats, " if self.is_exact else "floats, " if self._digits else ""
-        return f". Try {cheaper}a smaller size, or {self._simulation()}"
+        other = self._simulation()
+        return f". Try {cheaper}a smaller size, or {other}" if other else f". Try {cheaper}a smaller size"
 
     def _simulation(self) -> str:
-        return f"sim.run({self._solver.task})"
+        """Another tool that would answer, or nothing."""
+        return ""
 
 
 class RandomResult(Result, ABC):
     """A result that is a random variable."""
+
+    task: Task
+
+    def _can_simulate(self) -> bool:
+        n = self.task.n
+        longest = n.lengths.max() if isinstance(n, Profile) else n if isinstance(n, int) else n.largest or 1
+        is_numerical = not (self.task.parameters or self.task.problem.free_symbols)
+        return bool(is_numerical and longest <= LONGEST_SIMULATED)
 
     @abstractmethod
     def _variance(self, arithmetic: Arithmetic) -> Any: ...

@@ -16,6 +16,7 @@ from theory.errors import OutOfReach
 from theory.formulas import Formula, as_formula, constant
 from theory.results import plots
 from theory.results.result import RandomResult
+from theory.solvers.at_target import AtTargetSolver, starts_at_target
 from theory.solvers.choose import choose
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ class Runtime(RandomResult):
     """
 
     def __init__(self, task: Task) -> None:
-        super().__init__(choose(task))
+        super().__init__(AtTargetSolver(task) if starts_at_target(task) else choose(task))
         self.task = task
 
     @property
@@ -114,6 +115,11 @@ class Runtime(RandomResult):
 
     def __repr__(self) -> str:
         return f"<runtime of {self.task}: in {self.unit}, by {self.method}>"
+
+    def _simulation(self) -> str:
+        if not self._can_simulate():
+            return ""
+        return "sim.run at each length" if isinstance(self.task.n, Profile) else f"sim.run({self.task})"
 
     def _variance(self, arithmetic: Arithmetic) -> Any:
         return self._scaled(arithmetic, "variance", 0, self.task.clock[1] ** 2)

@@ -3,7 +3,7 @@
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import sympy
@@ -32,9 +32,19 @@ class Solver(ABC):
     """
 
     method: str
+    _rebuild: Callable[[], "Solver"]
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        solver = super().__new__(cls)
+        solver._rebuild = functools.partial(cls, *arguments, **options)
+        return solver
 
     def __init__(self, task: Task) -> None:
         self.task = task
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickled as the call that built it, since what it keeps may hold flint's numbers, which do not pickle."""
+        return self._rebuild, ()
 
     @abstractmethod
     def mean(self, arithmetic: Arithmetic) -> Scalar: ...
@@ -64,7 +74,9 @@ class Solver(ABC):
         try:
             answer = question(arithmetic)
         except NotRational:
-            answer = question(arithmetic := self._symbolic)
+            if isinstance(arithmetic := self._symbolic, RationalFunctions):
+                arithmetic.work = 0
+            answer = question(arithmetic)
         return as_sympy(arithmetic, answer)
 
 

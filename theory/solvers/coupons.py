@@ -46,7 +46,9 @@ class CouponSolver(StringChainSolver):
             mean, half_rising = (_by_subsets if arithmetic.is_exact else _by_quadrature)(arithmetic, rates, missing)
         if not variance:
             return arithmetic.vouched(mean)
-        return arithmetic.within(2 * half_rising - mean - mean**2, 2e-15 * half_rising if arithmetic is FLOATS else 0)
+        return arithmetic.within(
+            2 * half_rising - mean - mean * mean, 2e-15 * half_rising if arithmetic is FLOATS else 0
+        )
 
 
 def _by_subsets(arithmetic: Arithmetic, rates: Array, missing: Scalar) -> tuple[Scalar, Scalar]:

@@ -8,7 +8,7 @@ import numpy as np
 from theory.arithmetic import FLOATS, Arithmetic, Array
 from theory.descriptions import BitFlip, KBits, Masks, OneBit, Task, probabilities
 from theory.errors import check_limit
-from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, with_zero_rule
+from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, with_zero_rule, with_zero_rule_at, zero_rule
 
 
 def first_flip_chances(arithmetic: Arithmetic, task: Task, count: int) -> Array:
@@ -33,10 +33,32 @@ def first_flip_chances(arithmetic: Arithmetic, task: Task, count: int) -> Array:
     if not isinstance(mutation, BitFlip):
         return of_mixture(arithmetic, weights * p, p, q, count)
     chances = p[0] * arithmetic.none_of(p[0], q[0], fitness)
-    if mutation.zero == "keep":
-        return np.asarray(chances)
-    none, some = arithmetic.none_of(p[0], q[0], n), arithmetic.any_of(p[0], q[0], n)
-    return np.asarray(with_zero_rule(arithmetic, task, chances, none, some, arithmetic.number(1) / n))
+    return with_zero_rule_at(arithmetic, task, chances, p[0], q[0], arithmetic.number(1) / n)
+
+
+def is_blocked(task: Task, count: int) -> Array:
+    """Which of r_1..r_count are exactly 0. A rate is 0 as a float only if it is 0, but a product may underflow."""
+    mutation, n, fitness = task.mutation, task.n, np.arange(count)
+    if isinstance(mutation, KBits):
+        counts = mutation.counts(n=n, f=fitness)
+        return np.asarray((counts == 0) | (counts > n - fitness))
+    if isinstance(mutation, Masks) or (isinstance(mutation, OneBit) and not is_blind(task)):
+        return np.asarray(first_flip_chances(FLOATS, task, count) == 0)
+    if isinstance(mutation, OneBit):
+        return np.broadcast_to(one_flip_chance(FLOATS, task, fitness)[0] == 0, count)
+    shifts = zero_rule(task) == "shift"
+    if is_blind(task):
+        _, p, q = rate_mixture(FLOATS, task, fitness)
+        return ~np.where(fitness == 0, ((p > 0) | shifts).any(axis=0), (((p > 0) | shifts) & (q > 0)).any(axis=0))
+    assert isinstance(mutation, BitFlip)
+
+    def at_fitness(f: int | None) -> Array:
+        p, q = probabilities(mutation.rate, FLOATS, n=n, i=task.positions, f=f)
+        return np.asarray(((p == 0) | (np.cumsum(q == 0) > (q == 0))) & ~(shifts & q.all()))
+
+    if "f" in mutation.variables:
+        return np.array([at_fitness(f)[f] for f in range(count)], bool)
+    return at_fitness(None)[:count]
 
 
 def _by_position(arithmetic: Arithmetic, task: Task, f: Any) -> Array:

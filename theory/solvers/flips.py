@@ -1,5 +1,6 @@
 """Which bits a mutation flips, in the forms that the solvers need."""
 
+import functools
 import math
 from typing import Any
 
@@ -7,7 +8,18 @@ import numpy as np
 
 from theory.arithmetic import FLOATS, Arithmetic, Array
 from theory.arithmetic.floats import TINY
-from theory.descriptions import BitFlip, KBits, Masks, OneBit, RandomRate, Table, Task, probabilities
+from theory.descriptions import (
+    BitFlip,
+    HeavyTailed,
+    KBits,
+    Masks,
+    Mutation,
+    OneBit,
+    RandomRate,
+    Table,
+    Task,
+    probabilities,
+)
 from theory.descriptions.base import brief
 from theory.descriptions.mutations import RateMixture
 from theory.errors import Imprecise, check_limit
@@ -40,17 +52,27 @@ def underflow(task: Task) -> float:
 
 def rate_mixture(arithmetic: Arithmetic, task: Task, f: Any) -> tuple[Array, Array, Array]:
     """Weights, p and q of a finite mixture: a row for each rate, and one column or one for each fitness."""
-    mutation = task.mutation
+    if "f" in task.mutation.variables:
+        return _rate_mixture(arithmetic, task.mutation, task.n, f)
+    return (_kept_mixture if arithmetic is FLOATS else _rate_mixture)(arithmetic, task.mutation, task.n, None)
+
+
+def _rate_mixture(arithmetic: Arithmetic, mutation: Mutation, n: int, f: Any) -> tuple[Array, Array, Array]:
     if isinstance(mutation, RateMixture):
         if isinstance(mutation, RandomRate) and not mutation.is_finite:
-            weights, p, q = stand_in(arithmetic, mutation.weights, task.n)
+            weights, p, q = stand_in(arithmetic, mutation.weights, n)
         else:
-            weights, p, q = mutation.mixture(arithmetic, task.n)
+            check_limit("n for HeavyTailed", n * isinstance(mutation, HeavyTailed), arithmetic.limit(3e7, 1e5, 2000))
+            weights, p, q = mutation.mixture(arithmetic, n)
         used = ~arithmetic.is_zero(weights)
         return weights[used, None], p[used, None], q[used, None]
     assert isinstance(mutation, BitFlip)
-    p, q = probabilities(mutation.rate, arithmetic, n=task.n, f=f if "f" in mutation.variables else None)
+    p, q = probabilities(mutation.rate, arithmetic, n=n, f=f)
     return arithmetic.full((1, 1), 1), p.reshape(1, -1), q.reshape(1, -1)
+
+
+# One answer asks for the same rates several times.
+_kept_mixture = functools.lru_cache(maxsize=1)(_rate_mixture)
 
 
 def with_zero_rule(arithmetic: Arithmetic, task: Task, chances: Any, none: Any, some: Any, single: Any) -> Any:
@@ -68,6 +90,14 @@ def with_zero_rule(arithmetic: Arithmetic, task: Task, chances: Any, none: Any, 
     if arithmetic is FLOATS and np.min(some) < 1 / _MOST_SCALING:
         raise Imprecise("resampling scales up chances that are below the range of floats")
     return chances / some
+
+
+def with_zero_rule_at(arithmetic: Arithmetic, task: Task, chances: Array, p: Array, q: Array, single: Any) -> Array:
+    """The same where all n bits have the rate p."""
+    if zero_rule(task) == "keep":
+        return chances
+    none, some = arithmetic.none_of(p, q, task.n), arithmetic.any_of(p, q, task.n)
+    return np.asarray(with_zero_rule(arithmetic, task, chances, none, some, single))
 
 
 def one_flip_chance(arithmetic: Arithmetic, task: Task, f: Any) -> tuple[Array, Array]:
@@ -96,8 +126,7 @@ def flip_counts(arithmetic: Arithmetic, task: Task, f: Any) -> Array:
     else:
         weights, p, q = (column[:, 0] for column in rate_mixture(arithmetic, task, f))
         check_limit("rates times bits", len(weights) * n, arithmetic.limit(5e8, 5e6, 1e5))
-        for k, weight in enumerate(weights):
-            counts += arithmetic.binomial(n, p[k], q[k]) * weight
+        counts = arithmetic.mixed_binomial(n, weights, p, q)
         if zero_rule(task) != "keep":
             single = arithmetic.array(np.arange(n + 1) == 1)
             none, counts[0] = counts[0], arithmetic.number(0)

@@ -4,6 +4,7 @@ The sums over the chances r_i of progress are taken block by block through polyn
 cost grows with log n. Where r_i falls, only the last octaves count, and the cost does not grow at all.
 """
 
+import functools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -19,7 +20,7 @@ from theory.descriptions.base import brief
 from theory.errors import Imprecise, OutOfReach
 from theory.sequences import InfiniteLog, IteratedLog, RateSequence, Sequence
 from theory.sequences.interpolation import FLOAT_PRECISION, plus_or_minus, tolerance
-from theory.sequences.summation import BlockSums
+from theory.sequences.summation import MOST_EVALUATIONS, BlockSums
 from theory.solvers.flips import with_zero_rule, zero_rule
 from theory.solvers.infinite_mixture import first_flip_balls
 from theory.solvers.leading_ones import LeadingOnesSolver, level_count, longest_length
@@ -58,6 +59,8 @@ class LevelSums:
         is_mixture = isinstance(task.mutation, RandomRate)
         self._falls = is_mixture or self._sequence.decreasing_from == 1
         self._blocks = BlockSums(self._terms, () if is_mixture else self._sequence.breaks)
+        self._term_at = functools.cache(lambda position: self._terms([position])[0])
+        self._known = {1: arb(0)}
         if isinstance(task.mutation, OneBit):
             self._check_one_bit()
         if zero_rule(task) != "keep":
@@ -69,7 +72,8 @@ class LevelSums:
                 f"the rates of OneBit must sum to at most 1, but {brief(_rate(self._task))} exceeds it at this n"
             )
 
-    def _chances(self, positions: list[int]) -> Array:
+    def chances(self, positions: list[int]) -> Array:
+        """r_i at these positions."""
         task, at = self._task, np.array(positions, object)
         if isinstance(task.mutation, RandomRate):
             return np.array(first_flip_balls(self._sequence, positions), object)
@@ -82,29 +86,43 @@ class LevelSums:
         return np.asarray(with_zero_rule(BALLS, task, chances, self._no_flip, 1 - self._no_flip, 1 / arb(task.n)))
 
     def _terms(self, positions: list[int]) -> list[arb]:
-        chances = self._chances(positions)
+        chances = self.chances(positions)
         if any(chance.is_zero() and k <= self._count for k, chance in zip(positions, chances, strict=True)):
             raise _Blocked
         # A block may reach past the goal, to bits that nothing needs.
         return [chance if chance.is_zero() else self._term(chance) for chance in chances]
 
+    _chances = chances
+
     def up_to(self, count: int) -> Any:
         """The sum over i <= count, or infinity."""
         self._count = count
         try:
-            return self._from_the_top(count) if self._falls else self._blocks.before(count + 1)
+            if self._falls:
+                return self._from_the_top(count)
+            if count > MOST_EVALUATIONS:
+                middle, last = self._terms([count // 2, count])
+                if abs((last / middle).log()) > MOST_EVALUATIONS:
+                    raise OutOfReach("at this length the waits grow too steeply, unless the rates are known to fall")
+            return self._blocks.before(count + 1)
         except _Blocked:
             return math.inf
 
     def _from_the_top(self, count: int) -> arb:
-        (largest,), total, stop = self._terms([count]), arb(0), count + 1
-        while stop > 1:
-            start = 1 << ((stop - 1).bit_length() - 1)
-            total += self._blocks.between(start, stop, total + largest)
-            if (rest := start * self._terms([start])[0]) < tolerance() * total:
-                return total + plus_or_minus(rest)
-            stop = start
-        return total
+        start = 1 << (count.bit_length() - 1)
+        total = self._blocks.between(start, count + 1, self._terms([count])[0])
+        if (rest := start * self._term_at(start)) < tolerance() * total:
+            return total + plus_or_minus(rest)
+        return total + self._before(start)
+
+    def _before(self, end: int) -> arb:
+        """The sum below a power of two, by octaves from the top until the rest is negligible or known."""
+        total, stop = arb(0), end
+        while stop not in self._known and not stop * self._term_at(stop) < tolerance() * total:
+            total += self._blocks.between(stop // 2, stop, total + self._term_at(stop))
+            stop //= 2
+        self._known[end] = total + self._known.get(stop, plus_or_minus(stop * self._term_at(stop)))
+        return self._known[end]
 
 
 class SequenceSolver(LeadingOnesSolver):
@@ -132,6 +150,8 @@ class SequenceSolver(LeadingOnesSolver):
             return super()._total(arithmetic, term)
         if not level_count(self.task):
             return arithmetic.number(0)
+        if not is_mixture:
+            probabilities(_rate(self.task), FLOATS, n=None, i=np.array([1, self.task.n], object))
         try:
             return self._by_blocks(arithmetic, term)
         except OutOfReach:
@@ -141,7 +161,6 @@ class SequenceSolver(LeadingOnesSolver):
             raise ValueError(str(error)) from None
         except ValueError as error:
             if self.task.n > longest_length(arithmetic):
-                probabilities(_rate(self.task), FLOATS, n=None, i=np.array([1, self.task.n], object))
                 raise OutOfReach(f"at this length the rates must be valid up to 2n, but {error}") from None
         return super()._total(arithmetic, term)
 

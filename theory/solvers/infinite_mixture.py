@@ -51,6 +51,8 @@ def stand_in(arithmetic: Arithmetic, weights: Sequence, n: int) -> Mixture:
     """Weights, p and 1 - p of finitely many rates that give each set of flips among n bits its true chance."""
     if arithmetic.is_exact:
         raise OutOfReach("a mixture of infinitely many rates has no exact form here")
+    # What serves a longer string serves this one, so nearby lengths share the work.
+    n = 1 << max(n - 1, 63).bit_length()
     return _float_stand_in(weights, n) if arithmetic is FLOATS else _ball_stand_in(weights, n)[0]
 
 

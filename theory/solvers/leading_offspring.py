@@ -15,7 +15,14 @@ from theory.chains import Chain, best_of
 from theory.descriptions import KBits, OneBit, RandomRate, Task
 from theory.errors import check_limit
 from theory.solvers.base import ChainSolver
-from theory.solvers.flips import is_blind, is_finite_mixture, one_flip_chance, rate_mixture, underflow, with_zero_rule
+from theory.solvers.flips import (
+    is_blind,
+    is_finite_mixture,
+    one_flip_chance,
+    rate_mixture,
+    underflow,
+    with_zero_rule_at,
+)
 from theory.solvers.leading_ones import level_chain, level_count
 
 
@@ -41,9 +48,7 @@ def _pattern_chances(arithmetic: Arithmetic, task: Task, f: int, size: int) -> A
         return np.asarray(np.cumprod(ratios, axis=0) * missed[f:])
     weights, p, q = rate_mixture(arithmetic, task, f)
     chances = arithmetic.matmul((weights * arithmetic.none_of(q, p, flipped)).T, arithmetic.none_of(p, q, kept))
-    single = arithmetic.array(flipped == 1)[:, None] / n
-    none, some = arithmetic.none_of(p[0], q[0], n), arithmetic.any_of(p[0], q[0], n)
-    return np.asarray(with_zero_rule(arithmetic, task, chances, none, some, single))
+    return with_zero_rule_at(arithmetic, task, chances, p[0], q[0], arithmetic.array(flipped == 1)[:, None] / n)
 
 
 class LeadingOffspringSolver(ChainSolver):

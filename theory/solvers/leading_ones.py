@@ -15,15 +15,16 @@ from typing import Any
 import numpy as np
 import sympy
 
-from theory.arithmetic import BALLS, EXPRESSIONS, FLOATS, Arithmetic, Array, Scalar, working_precision
+from theory.arithmetic import BALLS, EXPRESSIONS, FLOATS, Arithmetic, Array, Scalar
 from theory.arithmetic.precision import chances_via_balls
 from theory.chains import Chain
 from theory.descriptions import Task
 from theory.distributions import ChainLaw, Law
-from theory.distributions.geometric_sum import GeometricSumLaw
+from theory.distributions.contour_law import ContourLaw
+from theory.distributions.generating_functions import OfSum
 from theory.errors import Imprecise, check_limit
 from theory.solvers.base import Solver
-from theory.solvers.first_flips import first_flip_chances
+from theory.solvers.first_flips import first_flip_chances, is_blocked
 from theory.solvers.flips import underflow
 
 _LONGEST_BY_MATRIX = 300
@@ -104,22 +105,19 @@ class LeadingOnesSolver(WaitingTimeSum):
         if rates.min(initial=1) > 1e-280:
             return rates
         first = int(np.argmin(rates > 1e-280))
-        if rates[first] == 0 and self._is_blocked(first):
+        if is_blocked(self.task, len(rates))[first]:
             return rates[:first]
         raise Imprecise("a chance of progress is below the range of floats")
 
-    def _is_blocked(self, level: int) -> bool:
-        # Bits after the first flipped one matter only to mutations that know n, so a shorter task will do.
-        task = self.task
-        if "n" not in task.mutation.variables and task.hidden_at is None:
-            task = task.at_length(level + 1)
-        check_limit("bits for a chance below the range of floats", level, longest_length(BALLS))
-        with working_precision(128):
-            return bool(first_flip_chances(BALLS, task, level + 1)[level] == 0)
-
     def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
-        rates = self.passable_rates(arithmetic)
-        if len(rates) < level_count(self.task):
+        count = level_count(self.task)
+        try:
+            rates = self.passable_rates(arithmetic)
+        except Imprecise:
+            if arithmetic is FLOATS and is_blocked(self.task, count).any():
+                return math.inf
+            raise
+        if len(rates) < count:
             return math.inf
         if arithmetic is EXPRESSIONS:
             return sympy.Add(*term(rates))
@@ -134,7 +132,7 @@ class LeadingOnesSolver(WaitingTimeSum):
         stays = 1 - rates
         if arithmetic is FLOATS and (stays < 1e-3).any():
             stays = chances_via_balls(lambda: 1 - self.rates(BALLS))
-        zeros_are_exact = arithmetic is FLOATS and self._zeros_are_exact()
+        zeros_are_exact = arithmetic is FLOATS and self._are_zero(rates <= 1e-280)
 
         def gains(f: int) -> Array:
             return np.concatenate(
@@ -145,15 +143,15 @@ class LeadingOnesSolver(WaitingTimeSum):
             arithmetic, self.task, gains, zeros_are_exact=zeros_are_exact, underflow=underflow(self.task)
         )
 
-    def _zeros_are_exact(self) -> bool:
-        with working_precision(128):
-            rates = self.rates(FLOATS)
-            return bool(rates.min(initial=1) > 1e-280 or (BALLS.is_zero(self.rates(BALLS)) == (rates < 1e-280)).all())
+    def _are_zero(self, tiny: Array) -> bool:
+        return not tiny.any() or bool(is_blocked(self.task, len(tiny))[tiny].all())
 
     def law(self, arithmetic: Arithmetic) -> Law:
         if arithmetic is FLOATS and level_count(self.task) > _LONGEST_BY_MATRIX:
             check_limit("n for a whole distribution", self.task.n, 10**6)
             rates = self.rates(arithmetic)
             if rates.min() > 1e-280:
-                return GeometricSumLaw(rates, functools.cache(lambda: ChainLaw(self.chain(arithmetic))))
+                std = math.hypot(*(np.sqrt(3 - 2 * rates) / (2 * rates)))
+                by_matrix = functools.cache(lambda: ChainLaw(self.chain(arithmetic)))
+                return ContourLaw(OfSum(rates), mean_term(rates).sum(), std, by_matrix)
         return super().law(arithmetic)

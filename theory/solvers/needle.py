@@ -13,7 +13,7 @@ import numpy as np
 from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
 from theory.descriptions import OneBit, Task
 from theory.errors import Imprecise, check_limit
-from theory.solvers.flips import is_finite_mixture, one_flip_chance, rate_mixture, with_zero_rule
+from theory.solvers.flips import is_finite_mixture, one_flip_chance, rate_mixture, with_zero_rule_at
 from theory.solvers.ones_chain import OnesChainSolver
 
 
@@ -37,8 +37,7 @@ class NeedleSolver(OnesChainSolver):
         for _ in range(n):
             gaps.append(2 * (weights * odd).sum())
             odd, even = odd * q + even * p, even * q + odd * p
-        none, some = arithmetic.none_of(p[0], q[0], n), arithmetic.any_of(p[0], q[0], n)
-        return np.asarray(with_zero_rule(arithmetic, task, np.array(gaps), none, some, single))
+        return with_zero_rule_at(arithmetic, task, np.array(gaps), p[0], q[0], single)
 
     def moment(self, arithmetic: Arithmetic, variance: bool) -> Scalar:
         n = self.task.n

@@ -1,0 +1,87 @@
+"""M(v) = E[(1 - v)^-T] in floats, for times that are made of geometric waits."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from theory.arithmetic import Array
+from theory.chains.descent import Descent
+
+
+class GeneratingFunction(ABC):
+    at_zero: tuple[float, float]
+    """P(T = 0) and its complement."""
+    left_out = 0.0
+    """P(T = 0), if M leaves it out. A large one would drown the rest."""
+    least_rate: float
+    """The first pole."""
+    log_farthest: float
+    """How far to the left it may be asked for, as a logarithm."""
+    batch: int
+    """How many points are worth asking for at once."""
+
+    @abstractmethod
+    def logs(self, v: Array) -> Array:
+        """Two rows: ln M(v), and the same with each wait's factor replaced by its size. NaN where floats fail."""
+
+
+class OfSum(GeneratingFunction):
+    """For independent terms, each 0 or Geometric(r) with equal chance."""
+
+    log_farthest, batch = 40.0, 4
+
+    def __init__(self, rates: Array) -> None:
+        self.least_rate, self.at_zero = float(rates.min()), (0.5 ** len(rates), 1 - 0.5 ** len(rates))
+        # A product of 16 factors stays in range, and saves 15 logarithms. The padding has the factor 1.
+        self._rates = np.append(rates, np.full(-len(rates) % 16, 1e100)).reshape(-1, 16)
+
+    def logs(self, v: Array) -> Array:
+        logs = np.zeros((2, len(v)), v.dtype)
+        for first in range(0, len(self._rates), 128):
+            rates = self._rates[first : first + 128].reshape(16, 1, -1)
+            halves = rates / 2 / (rates - v[:, None])
+            for row, part in enumerate([halves, abs(halves)] if np.iscomplexobj(v) else [halves]):
+                logs[row] += np.log((part + 0.5).prod(axis=0)).sum(axis=1)
+        return logs
+
+
+class OfDescent(GeneratingFunction):
+    """From state s it is the sum over d of P(step d) M_(s-d)(v)/(r_s - v), where r_s is the chance of any step."""
+
+    batch = 96
+    # The values are brought back to size 1 after so many states, each of which may change them by 1e12.
+    _STRIDE = 16
+
+    def __init__(self, descent: Descent) -> None:
+        self._descent, self.left_out, self.at_zero = descent, descent.done, (descent.done, descent.start.sum())
+        self._rows = np.vstack([steps[::-1].T for steps in descent.pieces()])
+        self._rates = self._rows.sum(axis=1)
+        self.least_rate = float(self._rates.min())
+        self.log_farthest = math.log(1e12 * self.least_rate)
+
+    def logs(self, v: Array) -> Array:
+        width, count, start = self._descent.width, len(v), self._descent.start
+        # A row for each state, which BLAS sees as real numbers: M, and then its bound.
+        values = np.ones((width + self._STRIDE, 2 * count if np.iscomplexobj(v) else count), v.dtype)
+        reals, log_scale = values.view(float), np.zeros(values.shape[1])
+        parts, log_scales = [], []
+        for first in range(0, len(start), self._STRIDE):
+            states = slice(first, first + self._STRIDE)
+            factors = 1 / (self._rates[states, None] - v)
+            factors = np.hstack([factors, abs(factors)]) if np.iscomplexobj(v) else factors
+            for s, row in enumerate(self._rows[states]):
+                np.dot(row, reals[s : s + width], out=reals[width + s])
+                values[width + s] *= factors[s]
+            newest = values[width : width + len(factors)]
+            if start[states].any():
+                parts.append(start[states] @ newest)
+                log_scales.append(log_scale)
+            size = abs(newest[-1])
+            size[size < 1e-250] = np.nan
+            values[:width] = values[self._STRIDE :] * (1 / size)
+            log_scale = log_scale + np.log(size)
+        logs = np.log(parts) + log_scales
+        largest = logs.real.max(axis=0)
+        total = np.log(np.exp(logs - largest).sum(axis=0)) + largest
+        return np.array([total[:count], total[-count:]])

@@ -1,0 +1,28 @@
+"""A run that starts at its target takes no time, whatever the algorithm and the size."""
+
+import numpy as np
+
+from theory.arithmetic import Arithmetic
+from theory.chains import Chain
+from theory.descriptions import Function, Task, Unitation
+from theory.solvers.base import ChainSolver
+
+
+def starts_at_target(task: Task) -> bool:
+    if not isinstance(task.n, int):
+        return False
+    is_built_in = not isinstance(task.problem, Function | Unitation)
+    if is_built_in and task.goal <= 0:
+        return True
+    if task.start_text == "uniform" or task.n > 10**6:
+        return False
+    start = np.zeros(task.n, int) if task.start_text == "zeros" else np.array(task.start)
+    return bool(task.problem.fitness(start[None])[0] >= task.goal)
+
+
+class AtTargetSolver(ChainSolver):
+    method = "the start meets the target"
+
+    def chain(self, arithmetic: Arithmetic) -> Chain:
+        only = np.zeros(1, int)
+        return Chain(arithmetic, arithmetic.full(1, 1), [1], lambda _: only, only, only, zeros_are_exact=True)
