@@ -9,7 +9,7 @@ import sympy
 
 import sim
 import theory
-from tests.random_tasks import random_task
+from tests.properties.cases import random_task
 from theory import EA, RLS, BitFlip, Hidden, KBits, LeadingOnes, Masks, OneMax, Table, parse, runtime
 from theory.symbols import Max, Piecewise, ceil, e, f, i, log2, n
 
@@ -155,10 +155,11 @@ def test_bad_tasks_name_the_cause(algorithm, problem, options, message):
     "call",
     [
         lambda: parse("exp(exp(exp(99)))"),
-        lambda: parse("n*1e-3000*1e-3000"),
+        lambda: parse("n*1e-500*1e-500"),
         lambda: parse("1e99999999999999999999"),
         lambda: parse("sqrt(10**3000 + 1)"),
         lambda: parse("(" * 40 + "n" + " % i)" * 40),
+        lambda: parse("exp(-" * 45 + "1" + ")" * 45),
         lambda: parse("Linear(range(1, 10**30))"),
         lambda: parse("1" + " " * 10**7),
         lambda: EA(Decimal("1e-999999999")),
@@ -177,7 +178,7 @@ def test_input_past_a_limit_is_refused(call):
 
 def test_irrational_numbers_are_rounded_exactly():
     assert parse("floor(sqrt(2)*10**300)") == math.isqrt(2 * 10**600)
-    assert parse("ceil(-sqrt(3)*10**3000)") == -math.isqrt(3 * 10**6000)
+    assert parse("ceil(-sqrt(3)*10**500)") == -math.isqrt(3 * 10**1000)
     assert parse("floor(log(8)/log(2))") == parse("ceil(log2(8))") == 3
 
 

@@ -19,10 +19,15 @@ MOST_DIGITS = 4000
 MOST_PARTS = 2000
 _LARGEST_NUMBER = 10**MOST_DIGITS
 _MOST_POWER_BITS = 100_000
-# sympy looks for the factors of a number under a root, and compares each argument of Min with each other.
-_MOST_ROOT_DIGITS = 400
+# Within a formula, sympy tests numbers for being prime and looks for their factors.
+MOST_INNER_DIGITS = 600
+_LARGEST_INNER_NUMBER = 10**MOST_INNER_DIGITS
+_MOST_ROOT_DIGITS = 308
+# The time to evaluate a constant doubles with each function or power around it.
+_DEEPEST_CONSTANT = 8
+# sympy compares each argument of Min with each other.
 _MOST_COMPARED = 20
-_ROUNDING_BITS = (128, 2**15)
+_ROUNDING_BITS = (128, 2**14)
 
 
 def _too_long() -> TooLarge:
@@ -31,6 +36,14 @@ def _too_long() -> TooLarge:
 
 def _height(number: sympy.Rational) -> int:
     return int(max(abs(number.p), number.q))
+
+
+def _height_within(formula: sympy.Expr) -> int:
+    return max(map(_height, formula.atoms(sympy.Rational)), default=1)
+
+
+def _depth(number: sympy.Basic) -> int:
+    return max(map(_depth, number.args), default=0) + int(number.is_Pow or number.is_Function)
 
 
 def _ball(number: sympy.Expr) -> arb:
@@ -42,13 +55,25 @@ def checked(result: sympy.Basic) -> sympy.Basic:
     parts = [result] if result.is_Atom else list(itertools.islice(sympy.preorder_traversal(result), MOST_PARTS + 1))
     if len(parts) > MOST_PARTS:
         raise TooLarge(f"the formula is too long: the limit is {MOST_PARTS} numbers, names and operations")
+    if len(parts) > _DEEPEST_CONSTANT and result.is_number and _depth(result) > _DEEPEST_CONSTANT:
+        raise TooLarge(f"a constant may have functions and powers nested at most {_DEEPEST_CONSTANT} deep")
     for part in parts:
         if part.is_Rational:
             if _height(part) > _LARGEST_NUMBER:
                 raise _too_long()
+            if part is not result:
+                check_inner(part)
         elif part in (sympy.zoo, sympy.nan, sympy.I, sympy.oo, -sympy.oo):
             raise ArithmeticError
     return result
+
+
+def check_inner(value: Any) -> None:
+    """For what is about to meet a symbol or a function."""
+    if isinstance(value, sympy.Rational) and _height(value) > _LARGEST_INNER_NUMBER:
+        raise TooLarge(
+            f"a number is too long: beside a symbol or in a function, the limit is {MOST_INNER_DIGITS} digits"
+        )
 
 
 def from_decimal(decimal: Decimal) -> sympy.Rational:
@@ -66,8 +91,7 @@ def from_long_float(number: sympy.Float) -> sympy.Rational:
 def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     # sympy computes numerical powers at once, also those inside (2*n)**k and 2**(n + k).
     constant_part = exponent.as_independent(*exponent.free_symbols, as_Add=True)[0]
-    height = max(map(_height, base.atoms(sympy.Rational)), default=1)
-    bits = height.bit_length()
+    bits: float = _height_within(base).bit_length()
     if base.is_number and not base.is_Rational and (size := abs(_ball(base))) != 0:
         bits = max(bits, 2 * abs(float(size.log())))
     if abs(float(_ball(constant_part))) * bits > _MOST_POWER_BITS:
@@ -75,7 +99,7 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     if not exponent.is_Integer and constant_part != 0:
         if base.is_number and _ball(base) < 0:
             raise ArithmeticError
-        if height > 10**_MOST_ROOT_DIGITS:
+        if _height_within(base) > 10**_MOST_ROOT_DIGITS:
             raise TooLarge(f"a number under a root is too long: the limit is {_MOST_ROOT_DIGITS} digits")
         if base.is_number and exponent.is_Rational and exponent.q > 10**20:
             raise TooLarge("the exponent of a number may have at most 20 decimal places")

@@ -12,7 +12,7 @@ import sympy
 
 from theory.errors import OutOfReach, TooLarge
 from theory.formulas import hints
-from theory.formulas.operations import FUNCTIONS, checked, floor, from_decimal, is_condition, power
+from theory.formulas.operations import FUNCTIONS, check_inner, checked, floor, from_decimal, is_condition, power
 
 LONGEST_TEXT = 10_000_000
 DEEPEST_NESTING = 100
@@ -154,11 +154,14 @@ class _Reader:
         is_valid, wanted = _ARGUMENTS.get(function, (_is_formula, "finite numbers or formulas"))
         if not all(map(is_valid, arguments)):
             raise ValueError(f"{self._shown(node)} needs {wanted}")
+        if isinstance(node, ast.Call) or not all(isinstance(argument, sympy.Rational) for argument in arguments):
+            for argument in arguments:
+                check_inner(argument)
         try:
             return checked(function(*arguments))
         except TooLarge:
             raise
-        except (OutOfReach, sympy.PrecisionExhausted, RecursionError):
+        except (OutOfReach, sympy.PrecisionExhausted, RecursionError, OverflowError):
             raise TooLarge(f"{self._shown(node)} is too long to round or compare") from None
         except (ArithmeticError, ValueError):
             raise ValueError(f"{self._shown(node)} is undefined") from None
