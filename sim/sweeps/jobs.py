@@ -18,7 +18,7 @@ def package_version() -> str:
 
 
 def failure(error: BaseException) -> dict[str, Any]:
-    is_ours = isinstance(error, ValueError | TypeError | OverflowError | theory.OutOfReach)
+    is_ours = isinstance(error, ValueError | TypeError | OverflowError | OSError | theory.OutOfReach)
     status = "out of reach" if isinstance(error, theory.OutOfReach | OverflowError) else "failed"
     return {"status": status, "note": str(error) if is_ours else f"{type(error).__name__}: {error}"}
 
