@@ -77,11 +77,16 @@ def _rates(best: "Optimum") -> Any:
         return None
 
 
-def _print_json(best: "Optimum", comparisons: dict[str, Any]) -> None:
+def _table_length(best: "Optimum") -> int:
+    """Of the table that fills the hole, or 0 if none does."""
     from theory import Table
+    from theory.optimization.request import filling_of
 
-    filling = best.algorithm and best.algorithm.mutation._values()[0]
-    is_long = isinstance(filling, Table) and len(filling) > _MOST_SPELT
+    return len(filling) if best.algorithm and isinstance(filling := filling_of(best.algorithm), Table) else 0
+
+
+def _print_json(best: "Optimum", comparisons: dict[str, Any]) -> None:
+    is_long = _table_length(best) > _MOST_SPELT
     names = ("value", "objective", "unit", "is_global", "gap", "method", "note")
     fields = {name: getattr(best, name) for name in names} | comparisons
     output.print_json(fields | {"algorithm": None if is_long else best.algorithm, "rates": _rates(best)})
@@ -89,8 +94,6 @@ def _print_json(best: "Optimum", comparisons: dict[str, Any]) -> None:
 
 def _print_text(best: "Optimum", comparisons: dict[str, Any]) -> None:
     import numpy as np
-
-    from theory import RandomRate, Table
 
     def beside(name: str) -> str:
         value = comparisons[f"{name}_value"]
@@ -102,14 +105,12 @@ def _print_text(best: "Optimum", comparisons: dict[str, Any]) -> None:
 
     fields = {best.objective: best.value}
     fields["optimum"] = ("global" if best.is_global else "local") + (f", within {best.gap:.2g}" if best.gap else "")
-    mutation = best.algorithm and best.algorithm.mutation
-    is_listed = isinstance(mutation, RandomRate) or (mutation and isinstance(mutation._values()[0], Table))
     rates = _rates(best)
     if isinstance(rates, float | int):
         fields["rate" if isinstance(rates, float) else "k"] = shown(rates)
     elif best.is_exact:
         fields["rates"] = rates
-    elif not is_listed:
+    elif not (isinstance(rates, dict) or _table_length(best)):
         fields["algorithm"] = best.algorithm
     fields |= {"textbook": beside("baseline"), "gain": comparisons["gain"]}
     if "iterated_log" in comparisons:

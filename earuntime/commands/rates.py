@@ -1,4 +1,4 @@
-import contextlib
+import math
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -44,7 +44,7 @@ def rates(
       earuntime exact "RLS(Table('rls.csv'))" 'LeadingOnes(100)'
     """
     import theory
-    from theory.descriptions.table_files import SUFFIXES, check_destination, save_table
+    from theory.descriptions.table_files import SUFFIXES, check_destination
     from theory.results.rate_profile import RateProfile
     from theory.symbols import f
 
@@ -54,7 +54,7 @@ def rates(
         check_destination(out)
     save_plot = plotter(plot)
     given = theory.Table(spec) if spec.lower().endswith((*SUFFIXES, ".dat")) else theory.parse(spec)
-    profile = RateProfile(given, options.count(n, "--n", 1))
+    profile = RateProfile(given, options.count(n, "--n", 1)).any_size()
     if digits is not None:
         profile = profile.digits(digits)
     elif symbolic or {symbol.name for symbol in profile.task.algorithm.free_symbols} - {"n", "i", "f"}:
@@ -63,12 +63,9 @@ def rates(
     columns = _columns(profile, column)
     by = profile.by if profile.name in columns else theory.symbols.i
     index = {by.name: list(range(by != f, profile.task.n + (by != f)))} if out is None or json else {}
-    fields = _sums(profile, digits) | {"unit": profile.task.unit, "method": profile.method}
+    fields = _sums(profile) | {"unit": profile.task.unit, "method": profile.method}
     if out is not None:
-        name, *others = columns
-        table = theory.Table(columns[name], by)
-        save_table(out, table, name=name, beside={other: columns[other] for other in others})
-        print(f"saved {out}: Table({str(out)!r}) holds {name} by {by}", file=sys.stderr)
+        _save(out, profile, columns, by, is_float=digits is None and not profile.is_exact)
     save_plot(lambda ax: _draw(ax, profile.floats()))
     if json:
         output.print_json(index | columns | fields)
@@ -83,19 +80,30 @@ def _columns(profile: "RateProfile", only: str | None) -> dict[str, Any]:
     questions |= {"rls_rate" if profile.has_rls else "progress": "rls_rates", "mean": "means"}
     if only is not None and only not in questions:
         raise ValueError(f"--column must be one of {', '.join(questions)}, not {only!r}")
+    return {name: getattr(profile, question)() for name, question in questions.items() if only in (None, name)}
 
-    def ask(source: "RateProfile") -> dict[str, Any]:
-        return {name: getattr(source, question)() for name, question in questions.items() if only in (None, name)}
 
+def _save(out: Path, profile: "RateProfile", columns: dict[str, Any], by: Any, is_float: bool) -> None:
+    from theory import Table
+    from theory.descriptions.table_files import save_table
+
+    name, *others = columns
+    values = columns[name]
+    if values[-1] == math.inf:
+        raise ValueError(f"a table holds finite values, but {name} becomes infinite; save it without --column")
+    if is_float and values.dtype == object:
+        # Past the range of floats too, a file gets the digits of one.
+        values = _columns(profile.digits(_FLOAT_DIGITS), name)[name]
     try:
-        columns = ask(profile)
-        floats = [values for values in columns.values() if values.dtype == float]
-        if not any(((values > 0) & (values < 1e-300)).any() for values in floats):
-            return columns
-    except OverflowError:
-        pass
-    # Values outside the range of floats are given all the same.
-    return ask(profile.digits(_FLOAT_DIGITS))
+        table = Table(values, by)
+    except ValueError:
+        if not profile.is_exact:
+            raise
+        raise ValueError(
+            f"no file can spell exact values such as {values[-1]}; save them with --digits 50 in place of --exact"
+        ) from None
+    save_table(out, table, name=name, beside={other: columns[other] for other in others})
+    print(f"saved {out}: Table({str(out)!r}) holds {name} by {by}", file=sys.stderr)
 
 
 def _draw(ax: Any, profile: "RateProfile") -> None:
@@ -110,20 +118,12 @@ def _draw(ax: Any, profile: "RateProfile") -> None:
     rate_curve(ax, keys, profile.rls_rates(), "chance of being the first flipped bit", by)
 
 
-def _sums(profile: "RateProfile", digits: int | None) -> dict[str, Any]:
+def _sums(profile: "RateProfile") -> dict[str, Any]:
     from theory import OutOfReach
 
-    def of_any_size(question: str) -> Any:
-        # Floats refuse a total outside their range, and round a tiny partial sum.
-        with contextlib.suppress(OverflowError):
-            if not (isinstance(value := getattr(profile, question)(), float) and 0 < value < 1e-300):
-                return value
-        is_float = not profile.is_exact and digits is None
-        return getattr(profile.digits(output.SHOWN_DIGITS) if is_float else profile, question)()
-
-    sums = {"partial_sum": of_any_size("partial_sum")}
+    sums = {"partial_sum": profile.partial_sum()}
     try:
-        sums["total"] = of_any_size("total")
+        sums["total"] = profile.total()
     except (OutOfReach, ValueError):
         # A formula may be valid up to n, and negative or undefined later.
         return {name: value for name, value in sums.items() if value is not None} | {"total": None}

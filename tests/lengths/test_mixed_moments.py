@@ -7,7 +7,8 @@ import scipy.stats
 import sympy
 
 from tests import reference
-from theory import OutOfReach, runtime
+from theory import OutOfReach, parse, runtime
+from theory.solvers.random_lengths import fixed
 
 ROWS = reference.select(reference.RUNTIMES, "Geometric|Lengths")
 p, q, N = sympy.symbols("p q N")
@@ -219,3 +220,57 @@ def test_any_problem_on_a_finite_support():
 def test_the_result_says_whether_the_algorithm_knows_n():
     assert "knows n" in repr(runtime("EA()", "OneMax(Geometric(1/5))"))
     assert "knows n" not in repr(runtime("EA(1/10)", "OneMax(Geometric(1/5))"))
+
+
+def assert_to_fifty_digits(result, expected):
+    assert abs(result.digits(50).mean() / expected - 1) < 1e-49
+    assert abs(result.any_size().mean() / expected - 1) < 1e-11
+
+
+@pytest.mark.parametrize("gap", ["1e-3", "1e-9"])
+def test_a_mean_next_to_the_threshold_of_divergence(gap):
+    # The first nine rates are 1/(i + 1), so r_i = 1/(i(i + 1)). From there on the series is geometric.
+    result = runtime(f"EA(Piecewise((1/(i + 1), i < 10), (1/10 - {gap}, True)))", "LeadingOnes(Geometric(1/10))")
+    with mpmath.workdps(70):
+        p, rest = mpmath.mpf(1) / 10 - mpmath.mpf(gap), mpmath.mpf(9) / 10
+        head = mpmath.fsum(rest ** (k - 1) * k * (k + 1) for k in range(1, 10))
+        assert_to_fifty_digits(result, (head + rest**9 * 10 / p / (1 - rest / (1 - p))) / 2)
+
+
+def test_a_variance_next_to_its_threshold_is_refused():
+    with pytest.raises(OutOfReach, match="limit on digits"):
+        runtime("EA(Max(1/10 - 1e-9, 1/(i + 1)))", "LeadingOnes(Geometric(19/100))").var()
+
+
+@pytest.mark.parametrize("q", ["1e-300", "1 - 1e-15", "1"])
+def test_the_extremes_of_q(q):
+    with mpmath.workdps(70):
+        exact = mpmath.mpf(parse(q).p) / parse(q).q
+        assert_to_fifty_digits(runtime("EA(1/(i + 1))", f"LeadingOnes(Geometric({q}))"), exact**-3)
+        assert_to_fifty_digits(runtime("EA(1/3)", f"OneMax(TruncatedGeometric(1, {q}))"), mpmath.mpf(3) / 2)
+
+
+def test_a_very_long_geometric_length_under_a_sequence():
+    # The sum of i^s x^(i - 1) is Li_(-s)(x)/x, and near x = 1 that is a gamma term plus a series in ln x.
+    with mpmath.workdps(70):
+        log_x, s = mpmath.log1p(-(mpmath.mpf(10) ** -12)), mpmath.mpf(3) / 2
+        series = mpmath.fsum(mpmath.zeta(-s - k) * log_x**k / mpmath.factorial(k) for k in range(5))
+        expected = 3 * (mpmath.gamma(1 + s) * (-log_x) ** (-1 - s) + series) / mpmath.exp(log_x) / 2
+        assert_to_fifty_digits(runtime("RLS(1/(3*i**1.5))", "LeadingOnes(Geometric(1e-12))"), expected)
+
+
+def test_a_tail_like_a_power_needs_few_lengths(monkeypatch):
+    # With E(n) = (n - 1) n ((n/(n - 1))^n - 1)/2, the sum of E(n)/n^3.5 is taken by Euler-Maclaurin.
+    def term(k):
+        return (k - 1) * k * mpmath.expm1(-k * mpmath.log1p(-1 / k)) / 2 / k**3.5
+
+    with mpmath.workdps(25):
+        far = mpmath.quad(lambda u: 2 * term(200 / u**2) * 200 / u**3, [0, 1], method="gauss-legendre")
+        far += term(mpmath.mpf(200)) / 2 - mpmath.diff(term, 200) / 12 + mpmath.diff(term, 200, 3) / 720
+        expected = (0.5 + mpmath.fsum(term(mpmath.mpf(k)) for k in range(2, 200)) + far) / mpmath.zeta(3.5)
+    asked, at_lengths = [], fixed.at_lengths
+    monkeypatch.setattr(
+        fixed, "at_lengths", lambda *given, **named: asked.extend(given[3]) or at_lengths(*given, **named)
+    )
+    assert runtime("EA()", "LeadingOnes(Lengths(zipf(3.5)))").mean() == pytest.approx(float(expected), rel=1e-11)
+    assert len(asked) < 1500

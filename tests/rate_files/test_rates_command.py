@@ -72,3 +72,18 @@ def test_values_past_the_range_of_floats(rates, tmp_path):
 def test_bad_input(capsys, arguments, message):
     assert run(["rates", *arguments]) == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [(["IteratedLog(1, 1)", "--exact"], "--digits 50"), (["1/i", "--column", "mean"], "without --column")],
+)
+def test_what_no_table_holds_is_refused_with_a_remedy(arguments, reason, tmp_path, capsys):
+    assert run(["rates", *arguments, "--out", str(tmp_path / "rates.csv")]) == 2
+    assert reason in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_rates_below_the_range_of_floats_are_saved_with_all_their_digits(rates, tmp_path):
+    rates("3**-i", "-n", 700, "--out", tmp_path / "rates.csv")
+    assert abs(Table(tmp_path / "rates.csv").exact()[-1] * 3**700 - 1) < 1e-16

@@ -12,8 +12,7 @@ import sympy
 
 from theory.arithmetic import FLOATS, Array
 from theory.chains import Chain
-from theory.descriptions import BitFlip, KBits, LeadingOnes, LengthDistribution, OneBit, OneMax, OnesProblem, Table
-from theory.descriptions.holes import UpTo
+from theory.descriptions import BitFlip, KBits, LeadingOnes, OneBit, OneMax, OnesProblem, Table
 from theory.errors import OutOfReach, check_limit
 from theory.optimization.by_position import CLOSED_FORM, log_rates
 from theory.optimization.request import TOLERANCE, Request, Solution
@@ -35,8 +34,7 @@ def solve(request: Request) -> Solution | None:
         return flip_always(request)
     if request.is_sum and is_open and zero_rule(task) == "keep":
         return _on_leading_ones(request)
-    if task.problem.free_symbols:
-        request.needs_numbers()
+    request.refuse_symbols()
     if request.is_sum and not is_open and (request.is_fixed or not task.mutation.needs_whole_string):
         return _portfolio_on_leading_ones(request)
     if not request.is_fixed or not task.is_classic or not _fitness_is_state(request):
@@ -63,7 +61,7 @@ def _on_leading_ones(request: Request) -> Solution:
     task = request.task
     has_flips = isinstance(task.mutation, KBits)
     filling = sympy.floor(n / (f + 1)) if has_flips else 1 / (f + 1)
-    if isinstance(task.n, LengthDistribution | UpTo | int):
+    if request.is_fixed or request.is_unknown:
         return Solution(filling, CLOSED_FORM, 0.0)
     last = task.n if task.target is None else sympy.ceiling(task.target.xreplace({n: task.n}))
     k = filling.xreplace({n: task.n})

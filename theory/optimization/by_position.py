@@ -4,6 +4,7 @@ On LeadingOnes the mean is the sum of w_i/(2 r_i) with w_i = P(n >= i), and the 
 Cauchy-Schwarz the best r_i are proportional to sqrt(w_i). Against an adversary, w_i = 1/(2i - 1)².
 """
 
+import bisect
 import functools
 import math
 from typing import Any
@@ -12,26 +13,26 @@ import numpy as np
 import sympy
 
 from theory.arithmetic import EXPRESSIONS, FLOATS, Array
-from theory.descriptions import Geometric, LengthDistribution, OneBit, Table, TruncatedGeometric
+from theory.descriptions import Geometric, OneBit, Table, TruncatedGeometric
 from theory.descriptions.holes import UpTo
 from theory.descriptions.root_tail import RootTail, decay_of_roots
 from theory.errors import check_limit
 from theory.formulas import constant
 from theory.optimization.request import LONGEST_TABLE, Request, Solution
 from theory.solvers import coupons
+from theory.solvers.leading_ones import level_count
 from theory.symbols import i, n
 
 CLOSED_FORM = "closed form"
-_LONGEST_EXACT = 1000
+_LONGEST_EXACT, _LONGEST_CHOSEN = 1000, 5 * 10**6
 
 
 def solve(request: Request) -> Solution | None:
     task = request.task
-    is_unknown = isinstance(task.n, LengthDistribution | UpTo)
     if not request.is_sum:
         is_even = request.is_fixed and task.is_classic and task.start is None and request.hole.among is None
         return Solution(1 / n, CLOSED_FORM, 0.0) if is_even and coupons.applies(task) else None
-    if is_unknown and (task.target is not None or task.mutation.needs_whole_string):
+    if request.is_unknown and (task.target is not None or task.mutation.needs_whole_string):
         return None
     if request.hole.among is not None:
         return _from_portfolio(request) if request.has_plain_flips and not isinstance(task.n, UpTo) else None
@@ -39,7 +40,7 @@ def solve(request: Request) -> Solution | None:
         return _against_adversary(request)
     if isinstance(task.n, Geometric | TruncatedGeometric) and task.n.q != 1:
         return for_geometric(request)
-    return _for_distribution(request) if is_unknown else _for_known_length(request)
+    return _for_distribution(request) if request.is_unknown else _for_known_length(request)
 
 
 def _is_one_bit(request: Request) -> bool:
@@ -49,7 +50,7 @@ def _is_one_bit(request: Request) -> bool:
 def _for_known_length(request: Request) -> Solution:
     task = request.task
     if request.is_fixed:
-        count = sympy.Integer(max(0, -(-task.goal // 1)))
+        count = sympy.Integer(level_count(task))
     else:
         count = task.n if task.target is None else sympy.ceiling(task.target.xreplace({n: task.n}))
     if not count:
@@ -138,24 +139,24 @@ def _in_proportion(request: Request, weights: Array) -> tuple[Table, Any]:
 
 
 def _from_portfolio(request: Request) -> Solution:
-    """From the last position back: the bits from i on cost V_i = w_i/p_i + V_(i+1)/(1 - p_i), held as logarithms."""
-    task, choices = request.task, request.choices()
-    if task.problem.free_symbols:
-        request.needs_numbers()
-    count = request.size()
-    check_limit("positions times values of among", count * len(choices), 10**7)
-    weights = request.log_reach_chances(count)
-    if request.is_fixed:
-        weights[max(0, -(-task.goal // 1)) :] = -math.inf
+    """From the last position back: the bits from i on cost V_i = w_i/p_i + V_(i+1)/(1 - p_i), held as logarithms.
+
+    Of two rates p > p', the lower is better once V_(i+1)/w_i exceeds (1 - p)(1 - p')/(p p').
+    """
+    request.refuse_symbols()
+    given = sorted(set(request.choices()), reverse=True)
+    choices = [rate for rate in given if rate] or given
+    check_limit("positions with a value of among", count := request.size(), _LONGEST_CHOSEN)
+    needed = level_count(request.task) if request.is_fixed else count
     rates, rests = log_rates(choices)
-    picked, later, free = [], -math.inf, np.full(len(choices), -math.inf)
-    for weight in weights[::-1].tolist():
-        costs = np.logaddexp(
-            weight - rates if weight > -math.inf else free, later - rests if later > -math.inf else free
-        )
-        picked.append(choices[best := int(costs.argmin())])
-        later = costs[best]
-    return Solution(Table(picked[::-1]), "dynamic programming over the positions", 0.0)
+    switches = (rests[:-1] + rests[1:] - rates[:-1] - rates[1:]).tolist()
+    picked, later, costs = [choices[-1]] * count, -math.inf, list(zip(rates.tolist(), rests.tolist(), strict=True))
+    if len(choices) > 1:
+        for position, weight in reversed(list(enumerate(request.log_reach_chances(count)[:needed].tolist()))):
+            picked[position] = choices[best := bisect.bisect_left(switches, later - weight)]
+            own, others = weight - costs[best][0], later - costs[best][1] if later > -math.inf else later
+            later = max(own, others) + math.log1p(math.exp(-abs(own - others)))
+    return Solution(Table(picked), "dynamic programming over the positions", 0.0)
 
 
 def log_rates(rates: list[sympy.Expr]) -> tuple[Array, Array]:

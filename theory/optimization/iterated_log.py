@@ -46,4 +46,4 @@ def best_iterated_log(request: Request) -> Rival:
 
     _, depth, eps, total = min(tuned(depth, k) for depth in _DEPTHS for k in range(len(_EPSILONS)))
     algorithm = request.fill(IteratedLog(depth, eps, total=sympy.Rational(total, 100)))
-    return Rival(algorithm, float(request.value_of(algorithm)))
+    return Rival(algorithm, request.in_floats().value_of(algorithm))

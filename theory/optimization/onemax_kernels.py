@@ -38,9 +38,17 @@ def _compiled(function: Function) -> Function:
 
 @_compiled
 def _best_of(chance: float, offspring: float) -> float:
-    if offspring == 1 or chance >= 1:
-        return min(chance, 1.0)
-    return -math.expm1(offspring * math.log1p(-chance))
+    """1 - (1 - chance)^λ by repeated squaring, written so that nothing cancels."""
+    if chance >= 1 or chance * offspring > 40:
+        return 1.0
+    if offspring == 1:
+        return chance
+    result, left = 0.0, int(offspring)
+    while left:
+        if left & 1:
+            result += chance * (1 - result)
+        chance, left = chance * (2 - chance), left >> 1
+    return result
 
 
 @_compiled
@@ -75,44 +83,87 @@ def _last_far_state(times: Array, z: int, time: float) -> int:
 
 
 @_compiled
-def _time_with_flips(times: Array, n: int, z: int, offspring: float, k: int, scratch: Array) -> float:
-    """The number m of flipped ones is hypergeometric, and the offspring has z - k + 2m zeros."""
+def _flipped_ones(n: int, z: int, offspring: float, k: int, chances: Array) -> tuple[int, int]:
+    """The hypergeometric chances of m flipped ones, at m + 1. Returns the least and greatest m."""
     ones, least = n - z, math.exp(-_CUT) / offspring
     low = high = (k + 1) * (ones + 1) // (n + 2)
-    scratch[low] = term = 1.0
+    chances[low + 1] = term = total = 1.0
     while high < min(k, ones) and term > least:
         term *= (ones - high) * (k - high) / ((high + 1) * (z - k + high + 1))
         high += 1
-        scratch[high] = term
+        chances[high + 1], total = term, total + term
     term = 1.0
     while low > max(0, k - z) and term > least:
         term *= low * (z - k + low) / ((ones - low + 1) * (k - low + 1))
         low -= 1
-        scratch[low] = term
-    law = scratch[low:]
+        chances[low + 1], total = term, total + term
+    for m in range(low, high + 1):
+        chances[m + 1] *= 1 / total
+    return low, high
+
+
+@_compiled
+def _time_with_flips(times: Array, z: int, offspring: float, k: int, scratch: Array) -> float:
+    """With m flipped ones, the offspring has z - k + 2m zeros."""
+    low, high = _flipped_ones(len(times) - 1, z, offspring, k, scratch)
+    law = scratch[low + 1 :]
     _accumulate(law, high - low + 1)
     return _time(times, z, offspring, law, z - k + 2 * low, high - low + 1, 2)
 
 
 @_compiled
+def _one_more_flip(n: int, z: int, k: int, low: int, high: int, before: Array, after: Array) -> None:
+    """From the chances of m = low..high flipped ones among k - 1 flips to those of low..high + 1 among k."""
+    before[low] = before[high + 2] = 0
+    fewer, same, new = before[low:], before[low + 1 :], after[low + 1 :]
+    zeros_left, ones_left, share = float(z - k + 1 + low), float(n - z - low + 1), 1 / (n - k + 1)
+    for j in range(high - low + 2):
+        step = float(np.int32(j))
+        new[j] = (same[j] * (zeros_left + step) + fewer[j] * (ones_left - step)) * share
+
+
+@_compiled
+def _may_beat(chances: Array, landings: Array, time: float, offspring: float) -> bool:
+    """G is at most λ times the mean of what one offspring saves, where it saves anything."""
+    saved = 0.0
+    for j in range(len(landings)):
+        saved += chances[j] * max(time - landings[j], 0.0)
+    return offspring * saved > 1 - 1e-6
+
+
+@_compiled
 def best_flips(times: Array, flips: Array, first: int, stop: int, offspring: float) -> None:
-    """Fill the states first..stop - 1. Every k is tried, or ruled out by Hoeffding's inequality."""
+    """Fill the states first..stop - 1. Every k is tried, or ruled out by Hoeffding's inequality or `_may_beat`."""
     n = len(times) - 1
-    scratch = np.empty(n + 1)
+    scratch, chances, spare = np.empty(n + 3), np.empty(n + 3), np.empty(n + 3)
+    by_parity, least = np.empty((2, n + 1)), math.exp(-_CUT) / offspring
     for z in range(first, stop):
-        best, time = 1, _time_with_flips(times, n, z, offspring, 1, scratch)
+        best, time = 1, _time_with_flips(times, z, offspring, 1, scratch)
         guess = n if 2 * z > n else max(1, int(flips[z - 1]))
-        trial = _time_with_flips(times, n, z, offspring, guess, scratch)
+        trial = _time_with_flips(times, z, offspring, guess, scratch)
         if trial < time:
             best, time = guess, trial
         far, exponent = _last_far_state(times, z, time), math.log(2 * offspring * time)
+        for y in range(z):
+            by_parity[y % 2, y // 2] = times[y]
+        known, low, high = -1, 0, 0
         for k in range(1, min(n, 2 * z - 1) + 1):
             distance = z + k * (1 - 2 * z / n) - far
             if distance > 0 and distance * distance > 2 * min(k, n - k) * exponent:
                 continue
-            trial = _time_with_flips(times, n, z, offspring, k, scratch)
-            if trial < time * (1 - 1e-15) or (trial <= time and k < best):
-                best, time = k, trial
+            if known == k - 1:
+                _one_more_flip(n, z, k, low, high, chances, spare)
+                chances, spare = spare, chances
+                low, high = low + (chances[low + 1] < least), high + (chances[high + 2] >= least)
+                high -= chances[high + 1] < least
+            else:
+                low, high = _flipped_ones(n, z, offspring, k, chances)
+            known, fewest = k, z - k + 2 * low
+            landings = by_parity[fewest % 2, fewest // 2 : min(fewest // 2 + high - low + 1, (z + 1 - fewest % 2) // 2)]
+            if _may_beat(chances[low + 1 :], landings, time, offspring):
+                trial = _time_with_flips(times, z, offspring, k, scratch)
+                if trial < time * (1 - 1e-15) or (trial <= time and k < best):
+                    best, time = k, trial
         times[z], flips[z] = time, best
 
 

@@ -1,6 +1,5 @@
 """What `optimize` returns."""
 
-import copy
 import dataclasses
 import functools
 import math
@@ -13,9 +12,11 @@ from typing import TYPE_CHECKING, Any, Self
 import mpmath
 import numpy as np
 import sympy
+from flint import arb
 
 from theory import symbols
-from theory.arithmetic import BALLS, FLOATS, Array, to_digits
+from theory.arithmetic import FLOATS, Array
+from theory.arithmetic.retries import in_floats
 from theory.descriptions import Algorithm, KBits, LengthDistribution, Mutation, RandomRate, Table, parse, rate_values
 from theory.descriptions.holes import Free, UpTo
 from theory.descriptions.table_files import SUFFIXES, check_destination, save_table
@@ -23,7 +24,8 @@ from theory.display.notebook import html_table
 from theory.errors import OutOfReach, check_limit
 from theory.formulas import constant
 from theory.optimization.iterated_log import Rival, best_iterated_log
-from theory.optimization.request import FLOAT_DIGITS, LONGEST_TABLE, Request, Solution, combined
+from theory.optimization.request import LONGEST_TABLE, Request, Solution, combined, filling_of
+from theory.results.result import FloatResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 _UNLISTED_CHANCE, _MOST_LISTED = 1e-12, 10**6
 
 
-class Optimum:
+class Optimum(FloatResult):
     """The best filling of a hole.
 
     `is_global` is true only with a proof, which `method` names. `gap` then bounds the share by which `value` may
@@ -55,35 +57,23 @@ class Optimum:
         self.unit = self.task.unit
         self.method, self.gap, self.note = solution.method, solution.gap, solution.note
         self.is_global = solution.gap is not None
-        self._value, self._takes_any_size = self._own_value(solution.value), False
+        self._value = self._own_value(solution.value)
 
     def _own_value(self, generations: Any) -> Any:
         if generations is None:
-            return self._value_of(self.algorithm)
+            return self._request.value_of(self.algorithm)
         offset, factor = self.task.clock
         value = offset + factor * generations
         if self._request.is_exact:
             return sympy.sympify(value)
-        if not isinstance(value, sympy.Expr):
-            return float(value)
-        return combined(lambda ball: ball, to_digits(lambda: constant(value, BALLS), FLOAT_DIGITS))
-
-    def _value_of(self, algorithm: Algorithm) -> Any:
-        try:
-            return self._request.value_of(algorithm)
-        except OverflowError:
-            return combined(lambda ball: ball, self._request.value_of(algorithm, FLOAT_DIGITS))
+        if isinstance(value, sympy.Expr):
+            return in_floats(
+                lambda arithmetic: arithmetic.vouched(constant(value, arithmetic)), may_underflow=False, any_size=True
+            )
+        return value if isinstance(value, mpmath.mpf) else float(value)
 
     def _shown(self, number: Any) -> Any:
-        if isinstance(number, mpmath.mpf) and not self._takes_any_size:
-            raise OverflowError(f"the answer, {number}, is past the range of floats; ask for any_size() first")
-        return number
-
-    def any_size(self) -> Self:
-        """The same optimum, but a number past the range of floats is an mpmath number and raises no error."""
-        result = copy.copy(self)
-        result._takes_any_size = True
-        return result
+        return self._from_ball(arb(number)) if isinstance(number, mpmath.mpf) else number
 
     @property
     def value(self) -> Any:
@@ -105,7 +95,7 @@ class Optimum:
         if isinstance(mutation, RandomRate):
             pairs = sorted(mutation.weights, key=lambda pair: float(pair[0]) if pair[0].is_number else 0)
             return dict(pairs) if request.is_exact else {float(rate): float(weight) for rate, weight in pairs}
-        filling = mutation._values()[0]
+        filling = filling_of(self.algorithm)
         if request.is_exact:
             if isinstance(filling, Table):
                 return list(filling.exact())
@@ -139,7 +129,7 @@ class Optimum:
     @functools.cached_property
     def _baseline_value(self) -> Any:
         try:
-            return self._value_of(self.baseline)
+            return self._request.value_of(self.baseline)
         except OutOfReach:
             return None
 
@@ -166,7 +156,7 @@ class Optimum:
         The policy is an algorithm, or whatever could fill the hole: a list (by fitness for `Free(f)`), a `Table`,
         the path of a file, or a formula. One that goes beyond `among` may have a negative regret.
         """
-        own, value = self._value_of(self.algorithm_of(policy)), self._value
+        own, value = self._request.value_of(self.algorithm_of(policy)), self._value
         if self.is_exact:
             return sympy.S.Zero if own == value else own - value
         if math.inf in (own, value):
@@ -200,7 +190,7 @@ class Optimum:
 
     @functools.cached_property
     def _rival(self) -> Rival:
-        return best_iterated_log(dataclasses.replace(self._request, is_exact=False))
+        return best_iterated_log(self._request)
 
     def exact(self) -> Self:
         """The same optimum with `value` and `rates` in sympy, where it is a closed form or a finite choice."""
@@ -211,7 +201,7 @@ class Optimum:
         if self._request.is_exact:
             if self.task.problem.free_symbols:
                 raise ValueError("the rates are a formula in free symbols; give those values to save or draw them")
-            return type(self)(dataclasses.replace(self._request, is_exact=False), self._solve).columns()
+            return type(self)(self._request.in_floats(), self._solve).columns()
         if isinstance(self.rates, dict):
             return {"rate": np.array(list(self.rates)), "chance": np.array(list(self.rates.values()))}
         name = "k" if isinstance(self.task.mutation, KBits) else "rate"
@@ -242,11 +232,7 @@ class Optimum:
 
         if isinstance(self._value, mpmath.mpf):
             raise OutOfReach("an optimum past the range of floats cannot be drawn")
-        # A plot holds floats, so a baseline past their range is left out.
-        drawn = copy.copy(self)
-        if isinstance(self._baseline_value, mpmath.mpf):
-            drawn._baseline_value = None
-        return draw(drawn, self._request, ax)
+        return draw(self.any_size(), self._request, ax)
 
     def _repr_html_(self) -> str:
         rows = {self.objective: self.value, "optimum": "global" if self.is_global else "local"}

@@ -3,13 +3,14 @@
 import math
 from typing import TYPE_CHECKING, Any
 
+import mpmath
 import numpy as np
 
 from theory.arithmetic import FLOATS
 from theory.descriptions import KBits, OneBit, rate_values
 from theory.descriptions.base import brief
 from theory.display import figures
-from theory.optimization.request import Request
+from theory.optimization.request import Request, filling_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,10 +24,10 @@ _MOST_POINTS, _MOST_MARKERS = 3000, 40
 def draw(optimum: "Optimum", request: Request, ax: "Axes | None") -> "Axes":
     columns = optimum.columns()
     ax = figures.given_or_new(ax)
-    label = f"{'optimal' if optimum.is_global else 'local optimum'}: {optimum.objective} {float(optimum.value):.6g}"
+    label = f"{'optimal' if optimum.is_global else 'local optimum'}: {optimum.objective} {_short(optimum.value)}"
     textbook = "textbook"
-    if optimum.baseline_value is not None:
-        textbook += f": {optimum.objective} {float(optimum.baseline_value):.6g}".replace("inf", "∞")
+    if (baseline := optimum.baseline_value) is not None:
+        textbook += f": {optimum.objective} {_short(baseline)}"
     usual = _textbook_value(optimum, request)
     style: dict[str, Any] = {"color": _TEXTBOOK, "linestyle": "--", "linewidth": 1, "label": textbook}
     if request.by:
@@ -40,10 +41,13 @@ def draw(optimum: "Optimum", request: Request, ax: "Axes | None") -> "Axes":
     return figures.finished(ax, ax.get_xlabel(), ax.get_ylabel(), title)
 
 
+def _short(value: Any) -> str:
+    return mpmath.nstr(value, 6) if isinstance(value, mpmath.mpf) else f"{float(value):.6g}".replace("inf", "∞")
+
+
 def _textbook_value(optimum: "Optimum", request: Request) -> float:
     """Its one rate, or its k."""
-    value = request.task_of(optimum.baseline).mutation._values()[0]
-    return float(rate_values(value, FLOATS, n=request.longest))
+    return float(rate_values(filling_of(optimum.baseline), FLOATS, n=request.longest))
 
 
 def _quantity(request: Request) -> str:
@@ -72,7 +76,7 @@ def _by_key(
     ax.plot(keys, values, color=_BEST, marker=marker, markersize=3.5, drawstyle=steps, label=label, zorder=3)
     if optimum.has_iterated_log:
         rival = optimum.iterated_log()
-        rates = rate_values(request.task_of(rival.algorithm).mutation._values()[0], FLOATS, n=None, i=keys)
+        rates = rate_values(filling_of(rival.algorithm), FLOATS, n=None, i=keys)
         ax.plot(keys, rates, "-.", color=_RIVAL, linewidth=1.2, label=f"tuned iterated log: ratio {rival.value:.6g}")
     if optimum.has_iterated_log and keys[-1] > _MOST_MARKERS:
         ax.set_xscale("log")

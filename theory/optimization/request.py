@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -12,13 +11,13 @@ import sympy
 from flint import arb
 
 from theory import symbols
-from theory.arithmetic import BALLS, FLOATS, Array, to_mpf, working_precision
+from theory.arithmetic import BALLS, FLOATS, Array, working_precision
+from theory.arithmetic.retries import from_balls
 from theory.descriptions import (
     Algorithm,
     BitFlip,
     Geometric,
     KBits,
-    LeadingOnes,
     LengthDistribution,
     Linear,
     Needle,
@@ -34,13 +33,12 @@ from theory.descriptions.holes import Free, UpTo, holes_in, refuse_holes
 from theory.errors import OutOfReach, check_limit
 from theory.results import Runtime, runtime
 from theory.solvers.choose import choose
+from theory.solvers.random_lengths.structure import is_level_sum
 
 # A search counts as global once it has proved that nothing is better by more than this share.
 TOLERANCE = 1e-9
 LONGEST_TABLE = 3 * 10**7
-FLOAT_DIGITS = 15
 _LONGEST_ONE_BY_ONE = 20
-_SHOWN_DIGITS = 11
 
 
 @dataclass(frozen=True)
@@ -71,14 +69,14 @@ class Request:
         holes = holes_in(task.algorithm)
         if not holes:
             raise ValueError(f"{brief(task.algorithm)} leaves nothing to optimise; write Free(), Free(i) or Free(f)")
-        if len(holes) > 1 or not isinstance(hole := holes[0], Free) or hole is not task.mutation._values()[0]:
+        if len(holes) > 1 or not isinstance(hole := holes[0], Free) or hole is not filling_of(task.algorithm):
             raise ValueError("Free stands for the whole rate, k or weights of the mutation, as in EA(Free(i))")
         if isinstance(task.n, Profile):
             raise ValueError("optimize takes one length, a distribution or UpTo(N), not a list of lengths")
         request = cls(task, hole, bool(task.problem.free_symbols))
         if isinstance(task.n, UpTo):
             request._check_adversary()
-        if not request.is_fixed and isinstance(task.n, LengthDistribution | UpTo):
+        if request.is_unknown:
             request._check_blind_to_length()
         fitness = getattr(task.problem, "values", task.problem.weights if isinstance(task.problem, Linear) else ())
         if request.by == "f" and any(value < 0 or value % 1 for value in fitness):
@@ -111,10 +109,14 @@ class Request:
         return isinstance(self.task.n, int)
 
     @property
+    def is_unknown(self) -> bool:
+        """Whether chance or an adversary picks the length."""
+        return isinstance(self.task.n, LengthDistribution | UpTo)
+
+    @property
     def is_sum(self) -> bool:
         """Whether the mean is the sum of P(n >= i)/(2 r_i), as on LeadingOnes."""
-        task = self.task
-        return self.is_one_plus_one and isinstance(task.problem, LeadingOnes) and task.start_text == "uniform"
+        return self.task.is_classic and is_level_sum(self.task)
 
     @property
     def is_one_plus_one(self) -> bool:
@@ -207,22 +209,18 @@ class Request:
         n, mutation = self.task.n, self.task.mutation
         if isinstance(mutation, KBits):
             return self.fill(1)
-        rate = 1 / sympy.sympify(n.N) if isinstance(n, UpTo) else 1 / symbols.n
         if isinstance(n, LengthDistribution):
-            mean = _mean_length(n)
-            return self._with_bit_flips(1 / (2 * mean))
-        return self.fill(rate) if isinstance(mutation, OneBit) else self._with_bit_flips(rate)
+            rate = 1 / (2 * _mean_length(n))
+        else:
+            rate = 1 / sympy.sympify(n.N) if isinstance(n, UpTo) else 1 / symbols.n
+        keeps_kind = isinstance(mutation, BitFlip if isinstance(n, LengthDistribution) else BitFlip | OneBit)
+        return self.fill(rate) if keeps_kind else self.with_mutation(rate)
 
-    def _with_bit_flips(self, rate: Any) -> Algorithm:
-        if isinstance(self.task.mutation, BitFlip):
-            return self.fill(rate)
-        return self.with_mutation(rate)
-
-    def value_of(self, algorithm: Algorithm, digits: int | None = None) -> Any:
-        """The objective, as `theory.runtime` gives it."""
+    def value_of(self, algorithm: Algorithm) -> Any:
+        """The objective, as `theory.runtime` gives it. Past the range of floats it is an mpmath number."""
         task = self.task_of(algorithm)
         if not isinstance(task.n, UpTo):
-            return self._mean(task, digits)
+            return self._mean(task)
         if not isinstance(last := task.n.N, int):
             if algorithm == self.textbook():
                 return last  # At n = 1 the rate 1/N has the ratio N.
@@ -232,17 +230,14 @@ class Request:
         if not is_static:
             check_limit("N for the worst ratio", last, LONGEST_TABLE)
         lengths = np.array([1, last]) if is_static else np.arange(1, last + 1)
-        means = self._mean(task.at_length(lengths), digits)
+        means = self._mean(task.at_length(lengths))
         if self.is_exact:
             return sympy.Max(*(2 * means / lengths.astype(object) ** 2))
-        if digits is None:
-            return float((means / lengths * 2 / lengths).max())
         worst = int(np.argmax(means / lengths / lengths))
         return combined(lambda mean: 2 * mean / int(lengths[worst]) ** 2, means[worst])
 
-    def _mean(self, task: Task, digits: int | None) -> Any:
-        result = Runtime(task)
-        return (result.exact() if self.is_exact else result.digits(digits) if digits else result).mean()
+    def _mean(self, task: Task) -> Any:
+        return (Runtime(task).exact() if self.is_exact else Runtime(task).any_size()).mean()
 
     def trial(self, filling: Any) -> float:
         """The objective in floats alone, for a search. It is infinite where floats cannot give it."""
@@ -255,16 +250,19 @@ class Request:
             parts = fixed_lengths(task) if (self.longest or math.inf) <= _LONGEST_ONE_BY_ONE else [(1.0, task)]
             with np.errstate(all="ignore"):
                 return float(sum(chance * choose(part).mean(FLOATS) for chance, part in parts))
-        except (OutOfReach, OverflowError):
+        except OutOfReach:
             return math.inf
 
     def careful_trial(self, filling: Any) -> Any:
         """The objective by any means and of any size. It is infinite only if it truly is."""
-        request, algorithm = dataclasses.replace(self, is_exact=False), self.fill(filling)
-        try:
-            return request.value_of(algorithm)
-        except OverflowError:
-            return request.value_of(algorithm, digits=FLOAT_DIGITS)
+        return self.in_floats().value_of(self.fill(filling))
+
+    def in_floats(self) -> Self:
+        return dataclasses.replace(self, is_exact=False)
+
+    def refuse_symbols(self) -> None:
+        if self.task.problem.free_symbols:
+            self.needs_numbers()
 
     def needs_numbers(self) -> None:
         if self.is_exact:
@@ -274,9 +272,12 @@ class Request:
 def combined(formula: Callable[..., arb], *numbers: Any) -> Any:
     """A formula in finite numbers of any size: a float if one holds it, and otherwise an mpmath number."""
     with working_precision(128):
-        ball = formula(*map(arb, numbers))
-        fits = ball.contains(0) or sys.float_info.min <= abs(float(ball)) < math.inf
-        return float(ball) if fits else to_mpf(ball, _SHOWN_DIGITS)
+        return from_balls(formula(*map(arb, numbers)), may_underflow=False, any_size=True)
+
+
+def filling_of(algorithm: Any) -> Any:
+    """What stands where a hole may: the rate, the k or the weights."""
+    return algorithm.mutation._values()[0]
 
 
 def fixed_lengths(task: Task) -> list[tuple[float, Task]]:

@@ -11,6 +11,7 @@ from theory.arithmetic import Array
 from theory.descriptions import LengthDistribution, Lengths, OneBit
 from theory.optimization.request import Request
 from theory.solvers.flips import zero_rule
+from theory.solvers.random_lengths.structure import decay
 
 
 def typical_length(request: Request) -> float:
@@ -25,7 +26,7 @@ def ruling_length(request: Request) -> float:
         return typical
     if n.largest is not None:
         return float(n.largest)
-    base, _ = n.distribution.family.decay(*n.distribution.shapes)
+    base, _ = decay(n)
     return typical if base == 1 else max(typical, float(1 / (1 - base)))
 
 

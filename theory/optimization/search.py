@@ -17,8 +17,7 @@ _LEAST_RATE = 1e-9
 
 
 def exhaustive(request: Request) -> Solution:
-    if request.task.problem.free_symbols:
-        request.needs_numbers()
+    request.refuse_symbols()
     fillings = choices = request.choices()
     if request.by:
         size = request.size()

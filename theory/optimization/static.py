@@ -88,11 +88,7 @@ def _scan(request: Request, grid: Array, is_convex: bool) -> Array:
 def _without_finite_value(request: Request) -> Solution:
     rate = 1 / (2 * ruling_length(request))
     # This raises if the solvers do not reach the pair.
-    try:
-        value = request.value_of(request.fill(rate))
-    except OverflowError:
-        value = None
-    if value != math.inf:
+    if request.careful_trial(rate) != math.inf:
         raise OutOfReach("the runtime is past the range of floats at every rate that was tried; take a smaller size")
     return Solution(rate, "scan of the rates", None, note="every rate that was tried has an infinite mean")
 

@@ -15,7 +15,7 @@ from numpy.polynomial import chebyshev
 from theory.arithmetic import FLOATS, Array
 from theory.descriptions import Lengths, Task
 from theory.errors import OutOfReach, check_limit
-from theory.solvers.random_lengths.fixed import breaks, period
+from theory.solvers.random_lengths.structure import breaks, is_table, period
 
 _SIZES = (5, 9, 17, 33)
 _LEAST_LOG = -800.0
@@ -32,7 +32,7 @@ class _Part(NamedTuple):
 def spans(task: Task) -> Iterator[list[range]]:
     """The support in stretches of about an octave, each as ranges on which the chances and the runtime are smooth."""
     lengths = task.n
-    if isinstance(lengths, Lengths) and lengths.is_table:
+    if is_table(task):
         yield from ([range(length, length + 1)] for length in lengths.values.tolist())
         return
     marks = {mark + shift for mark in breaks(task) or () for shift in (1, 2)}
@@ -91,11 +91,13 @@ class AdaptiveSum:
             errors = np.array([rest[1], *(part.error for part in parts)]) / np.maximum(total + padding, 1e-110)
             if (summed := errors.sum(axis=0)).max() <= tolerance:
                 return np.asarray(total)
-            if worst := int(errors[:, summed.argmax()].argmax()):
-                parts += self._refined(parts.pop(worst - 1))
+            of_rest, *of_parts = errors[:, summed.argmax()]
+            # Longer lengths cost the most, so the rest may keep half of the tolerance.
+            if parts and (of_rest <= tolerance / 2 or max(of_parts) > of_rest):
+                parts += self._refined(parts.pop(int(np.argmax(of_parts))))
                 continue
             span = postponed or next(ahead)
-            span, postponed = self._shortened(span, tolerance / 2 * (total + padding))
+            span, postponed = self._shortened(span, 0.45 * tolerance * (total + padding))
             parts += [self._part(lengths, _SIZES[0]) for lengths in span]
             last = span[0].stop - 1
             rest = (0 * total, 0 * total) if last == self._task.n.largest else self._rest(last)

@@ -12,9 +12,10 @@ from typing import TypeAlias
 import sympy
 
 from theory.arithmetic import EXPRESSIONS
-from theory.descriptions import Geometric, LeadingOnes, LengthDistribution, Lengths, Task, TruncatedGeometric
+from theory.descriptions import Geometric, LengthDistribution, Lengths, Task, TruncatedGeometric
 from theory.errors import OutOfReach
 from theory.solvers.closed_forms import SymbolicLengthSolver
+from theory.solvers.random_lengths.structure import decay, is_level_sum
 from theory.symbols import n
 
 Terms: TypeAlias = dict[tuple[sympy.Expr, int], sympy.Expr]
@@ -87,14 +88,10 @@ def _expectation(lengths: LengthDistribution, base: sympy.Expr, degree: int) -> 
 def _converges(lengths: LengthDistribution, base: sympy.Expr, degree: int) -> sympy.Basic:
     if lengths.largest is not None:
         return sympy.true
-    if isinstance(lengths, Lengths):
-        decay, power = lengths.distribution.family.decay(*lengths.distribution.shapes)
-        if decay == 1 and base == 1:
-            return sympy.Lt(degree + power, -1)
-    else:
-        assert isinstance(lengths, Geometric)
-        decay = 1 - lengths.q
-    room = sympy.expand(1 / base - decay)
+    ratio, power = decay(lengths)
+    if ratio == 1 and base == 1:
+        return sympy.Lt(degree + power, -1)
+    room = sympy.expand(1 / base - ratio)
     # What holds for every q between 0 and 1 is no condition.
     within = {lengths.q: 1 / (1 + _POSITIVE)} if isinstance(lengths, Geometric) and lengths.q.is_Symbol else {}
     if (always := sympy.factor(room.xreplace(within)).is_positive) is not None:
@@ -118,10 +115,8 @@ def _in_positive_factors(value: sympy.Expr, of_length: set[sympy.Symbol]) -> sym
 def closed_moment(task: Task, variance: bool) -> sympy.Expr | None:
     """The mean or the variance, with its condition if that depends on symbols. None if no form is found."""
     lengths = task.n
-    plain = task.start_text == "uniform" and task.algorithm.offspring == 1 and task.target is None
-    if not (plain and isinstance(task.problem, LeadingOnes)) or (isinstance(lengths, Lengths) and lengths.largest):
-        return None
-    if lengths.largest == 1:
+    is_listed = isinstance(lengths, Lengths) and lengths.largest
+    if not is_level_sum(task) or task.target is not None or is_listed or lengths.largest == 1:
         return None
     solver = SymbolicLengthSolver(task.at_length(n))
     try:

@@ -17,7 +17,6 @@ from theory.descriptions import (
     HeavyTailed,
     KBits,
     LeadingOnes,
-    Lengths,
     Masks,
     OneBit,
     OneMax,
@@ -32,20 +31,10 @@ from theory.formulas import as_formula
 from theory.sequences import RateSequence, Sequence, growth, landmarks
 from theory.sequences.logarithms import LogProduct
 from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, zero_rule
-from theory.symbols import f, i, n
+from theory.solvers.random_lengths.structure import at_last_level, decay, rate_of
+from theory.symbols import i, n
 
 _FIRST_PROBES = 2**12
-
-
-def rate_of(task: Task) -> Any:
-    """The rate of the mutation, or its weights, or k."""
-    mutation = task.mutation
-    return next((getattr(mutation, name) for name in ("rate", "weights", "k") if hasattr(mutation, name)), None)
-
-
-def at_last_level(rate: sympy.Expr) -> sympy.Expr:
-    """The rate of the last bit when only that one is missing, with i for the length."""
-    return rate.xreplace({n: i, f: i - 1})
 
 
 def _sign(formula: sympy.Expr) -> int | None:
@@ -221,13 +210,12 @@ def diverges(task: Task, order: int) -> bool:
     """Whether E[T^order] is proved to be infinite, for lengths without end. False means nothing."""
     if task.target is not None or not isinstance(task.problem, LeadingOnes | OneMax):
         return False
-    if isinstance(lengths := task.n, Lengths):
-        law = lengths.distribution
-        base, power = map(sympy.S, law.family.decay(*law.shapes))
+    base, power = decay(task.n)
+    chance = base**i * i**power
+    if not base:
         # Stirling's formula serves Poisson's.
-        chance = base**i * i**power if base else (law.shapes[0] * sympy.E / i) ** i * i ** (law.loc - sympy.S.Half)
-    else:
-        chance = (1 - lengths.q) ** i
+        law = task.n.distribution
+        chance = (law.shapes[0] * sympy.E / i) ** i * i ** (law.loc - sympy.S.Half)
     try:
         bounds = (bound for bound in _lower_bounds(task) if not bound.has(sympy.zoo, sympy.nan))
         return any(growth.is_summable(chance * bound**order) is False for bound in bounds)

@@ -1,4 +1,4 @@
-"""The mean and the variance at many fixed lengths, and where they are smooth functions of the length."""
+"""The mean and the variance at many fixed lengths."""
 
 import functools
 import math
@@ -13,18 +13,15 @@ from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, working_precisio
 from theory.descriptions import (
     BitFlip,
     HeavyTailed,
-    LeadingOnes,
-    Lengths,
     OneBit,
     OneMax,
     RandomRate,
-    Table,
     Task,
     probabilities,
 )
 from theory.errors import Imprecise, OutOfReach, check_limit
 from theory.formulas import constant, evaluate
-from theory.sequences import Sequence, landmarks
+from theory.sequences import Sequence
 from theory.sequences.interpolation import accuracy_bits, per_precision
 from theory.sequences.summation import BlockSums
 from theory.solvers import coupons, huge_lengths
@@ -33,51 +30,14 @@ from theory.solvers.closed_forms import closed_form, has_uniform_rate
 from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, zero_rule
 from theory.solvers.leading_ones import mean_term, variance_term
 from theory.solvers.random_lengths import high_rates
-from theory.solvers.random_lengths.divergence import at_last_level, rate_of
-from theory.solvers.random_lengths.tails import FARTHEST
-from theory.symbols import f, i, n
+from theory.solvers.random_lengths.structure import SWITCHES, breaks, is_level_sum, rate_of, shares_levels
+from theory.solvers.random_lengths.tails import FARTHEST, longest_times
+from theory.symbols import n
 
 Choose: TypeAlias = Callable[[Task], Solver]
 
-_SWITCHES = (sympy.Piecewise, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling)
 _FEW_FLIPS = 4
-
-
-def is_level_sum(task: Task) -> bool:
-    """Whether T is a sum of independent waiting times."""
-    return isinstance(task.problem, LeadingOnes) and task.start_text == "uniform" and task.algorithm.offspring == 1
-
-
-def shares_levels(task: Task) -> bool:
-    """Whether the run at a length is the beginning of the run at any greater length."""
-    return is_level_sum(task) and "n" not in task.mutation.variables and task.target is None
-
-
-def breaks(task: Task) -> tuple[int, ...] | None:
-    """The lengths at which the runtime may change course, or None if it may do so anywhere."""
-    rate = rate_of(task)
-    if task.target is not None or (isinstance(task.n, Lengths) and task.n.is_table):
-        return None
-    if not isinstance(task.problem, LeadingOnes | OneMax):
-        return None
-    if isinstance(rate, Sequence):
-        return () if isinstance(task.mutation, RandomRate) else rate.breaks
-    if isinstance(rate, Table):
-        return () if isinstance(task.mutation, RandomRate) and "n" not in rate.variables else None
-    if isinstance(task.mutation, RandomRate):
-        return None if sympy.Tuple(*rate).has(*_SWITCHES) else ()
-    formula = getattr(task.mutation, "beta", rate)
-    if not isinstance(formula, sympy.Expr):
-        return None
-    if len(formula.free_symbols & {n, i, f}) > 1:
-        return None if formula.has(*_SWITCHES) else ()
-    return landmarks.breaks(at_last_level(formula))
-
-
-def period(task: Task) -> int:
-    """Even and odd lengths differ under `HeavyTailed`, and on OneMax where the rate 1 may be drawn."""
-    flips_all = isinstance(task.mutation, RandomRate) and isinstance(task.problem, OneMax)
-    return 2 if flips_all or isinstance(task.mutation, HeavyTailed) else 1
+_MOST_DIGITS = 20_000
 
 
 def check_reach(task: Task, arithmetic: Arithmetic, last: int) -> None:
@@ -98,7 +58,14 @@ def check_reach(task: Task, arithmetic: Arithmetic, last: int) -> None:
         most = arithmetic.limit(2e6, 5000, 0)
     else:
         most = arithmetic.limit(2500 if smooth else 700, 300, 100)
-    check_limit("the greatest length that matters", last, most)
+    check_limit("the greatest length that matters", last, float(most))
+
+
+def check_growth(task: Task, last: int) -> None:
+    """Blocks of levels are short where the waits grow exponentially, so the work grows with their logarithm."""
+    if last > 2**15 and has_far_levels(task) and not has_uniform_rate(task):
+        digits = min((time.level for time in longest_times(task, last)), default=0) / math.log(10)
+        check_limit("digits of the mean at the greatest length that matters", math.ceil(digits), _MOST_DIGITS)
 
 
 def at_lengths(task: Task, choose: Choose, arithmetic: Arithmetic, lengths: Array, variance: bool) -> list[Array]:
@@ -110,7 +77,7 @@ def at_lengths(task: Task, choose: Choose, arithmetic: Arithmetic, lengths: Arra
         rows = [_at_length(task.at_length(length), choose, arithmetic, variance) for length in lengths.tolist()[::-1]]
         return [np.array(column[::-1], object) for column in zip(*rows, strict=True)]
     in_one_pass = 500 if isinstance(task.mutation, RandomRate) else arithmetic.limit(2**15, 2**12, 0)
-    if not arithmetic.is_exact and lengths.max() > max(in_one_pass, 8 * len(lengths)) and _has_blocks(task):
+    if not arithmetic.is_exact and lengths.max() > max(in_one_pass, 8 * len(lengths)) and has_far_levels(task):
         return [np.array([_level_sums(task, term)(length) for length in lengths.tolist()], object) for term in terms]
     return _moments(choose(task.at_length(lengths)), arithmetic, variance)
 
@@ -125,7 +92,7 @@ def _by_formula(task: Task, lengths: Array, terms: tuple[Callable[[Any], Any], .
     if lengths.min() < 256 or not (is_level_sum(task) and has_uniform_rate(task)) or task.target is not None:
         return None
     rate = rate_of(task)
-    if isinstance(task.mutation, OneBit) or rate.has(*_SWITCHES):
+    if isinstance(task.mutation, OneBit) or rate.has(*SWITCHES):
         return None
     with working_precision(accuracy_bits() + 64 + 4 * int(lengths.max()).bit_length()):
         if not all(0 < p < 1 for p in evaluate(rate, BALLS, n=lengths)):
@@ -160,26 +127,33 @@ def _at_length(task: Task, choose: Choose, arithmetic: Arithmetic, variance: boo
     return _moments(choose(task), arithmetic, variance)
 
 
-def _has_blocks(task: Task) -> bool:
-    return breaks(task) is not None and (huge_lengths.applies(task) or is_blind(task))
+def has_far_levels(task: Task) -> bool:
+    """Whether the lengths share their levels, and the cost of one level does not grow with its height."""
+    return shares_levels(task) and breaks(task) is not None and (huge_lengths.applies(task) or is_blind(task))
+
+
+def level_chances(task: Task, levels: list[int]) -> Array:
+    """r_j in balls, for a task that `has_far_levels`."""
+    if huge_lengths.applies(task):
+        return _sequence_sums(task, mean_term).chances(levels)
+    fitness = np.array(levels, object) - 1
+    if isinstance(task.mutation, OneBit):
+        return probabilities(task.mutation.rate, BALLS, n=None, f=fitness)[0]
+    weights, p, q = rate_mixture(BALLS, task.at_length(1), fitness)
+    return np.asarray((weights * p * BALLS.none_of(p, q, fitness)).sum(axis=0))
+
+
+@per_precision
+def _sequence_sums(task: Task, term: Callable[[Any], Any]) -> huge_lengths.LevelSums:
+    return huge_lengths.LevelSums(task.at_length(1), term)
 
 
 @per_precision
 def _level_sums(task: Task, term: Callable[[Any], Any]) -> Callable[[int], Any]:
     """The sum of term(r_j) up to a length, at a cost that grows with its logarithm."""
     if huge_lengths.applies(task):
-        return functools.cache(huge_lengths.LevelSums(task.at_length(1), term).up_to)
-
-    def terms(levels: list[int]) -> Array:
-        fitness = np.array(levels, object) - 1
-        if isinstance(task.mutation, OneBit):
-            rates = probabilities(task.mutation.rate, BALLS, n=None, f=fitness)[0]
-        else:
-            weights, p, q = rate_mixture(BALLS, task.at_length(1), fitness)
-            rates = (weights * p * BALLS.none_of(p, q, fitness)).sum(axis=0)
-        return np.asarray(term(rates))
-
-    blocks = BlockSums(terms, breaks(task))
+        return functools.cache(_sequence_sums(task, term).up_to)
+    blocks = BlockSums(lambda levels: term(level_chances(task, levels)), breaks(task))
     return lambda length: blocks.before(length + 1)
 
 

@@ -7,13 +7,14 @@ from collections.abc import Callable
 import numpy as np
 
 from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
-from theory.descriptions import Lengths, Task
+from theory.descriptions import BitFlip, OneMax, Task
 from theory.distributions import ChainLaw, Kind, Law
 from theory.errors import OutOfReach, check_limit
 from theory.solvers.first_flips import first_flip_chances
 from theory.solvers.flips import is_blind
 from theory.solvers.random_lengths.adaptive import AdaptiveSum, spans
-from theory.solvers.random_lengths.fixed import Choose, breaks, is_level_sum, shares_levels
+from theory.solvers.random_lengths.fixed import Choose
+from theory.solvers.random_lengths.structure import breaks, is_level_sum, is_table, rate_of, shares_levels
 
 _TOLERANCE = 4e-10
 _SHARED_LENGTHS = (64, 128, 256, 384, 512, 700, 900, 1200, 1600, 2100)
@@ -28,7 +29,7 @@ class MixtureLaw(Law):
     ) -> None:
         self._task, self._choose, self._arithmetic, self._solved_from = task, choose, arithmetic, solved_from
         self._lengths = task.n
-        self._is_table = isinstance(task.n, Lengths) and task.n.is_table
+        self._is_table = is_table(task)
         self._laws: dict[int, Law] = {}
         self._shared: ChainLaw | None = None
 
@@ -97,9 +98,23 @@ class MixtureLaw(Law):
 
         return AdaptiveSum(self._task, log_terms, rest).total(tolerance, padding)
 
+    @functools.cached_property
+    def _common_rate(self) -> float | None:
+        """On OneMax from a uniform start: the one rate of all bits at all lengths, if it is at most 1/2."""
+        task = self._task
+        plain = isinstance(task.problem, OneMax) and task.start_text == "uniform" and task.target is None
+        if not (plain and isinstance(task.mutation, BitFlip) and not task.mutation.variables):
+            return None
+        return p if (p := float(rate_of(task))) <= 0.5 else None
+
     def _early_finish(self, length: int, times: Array) -> Array:
         """A bound on P(T <= t) at this length and at every greater one."""
         task = self._task
+        if self._common_rate is not None:
+            # No parent is likelier to give the optimum than its neighbour.
+            p, bits = self._common_rate, float(length)
+            tries = times.astype(float) * task.algorithm.offspring
+            return np.asarray(np.minimum(0.5**bits + tries * p * math.exp((bits - 1) * math.log1p(-p)), 1))
         if not is_level_sum(task) or task.target is not None or "f" in task.mutation.variables:
             return np.ones(len(times))
         # Chernoff's bound at θ = x/n. The r_j sum to at most 1, and the bound is greatest where they are equal.

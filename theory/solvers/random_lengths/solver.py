@@ -18,7 +18,8 @@ from theory.formulas import constant
 from theory.sequences.interpolation import FLOAT_PRECISION, accuracy_bits
 from theory.sequences.summation import BlockSums
 from theory.solvers.base import Solver
-from theory.solvers.random_lengths import divergence, fixed, tails
+from theory.solvers.leading_ones import mean_term
+from theory.solvers.random_lengths import divergence, fixed, structure, tails
 from theory.solvers.random_lengths.adaptive import AdaptiveSum
 from theory.solvers.random_lengths.closed import closed_moment
 from theory.solvers.random_lengths.law import MixtureLaw
@@ -26,6 +27,7 @@ from theory.symbols import f, i, n
 
 _FIRST_LENGTHS = 6
 _TOLERANCE = 2e-12
+_LONGEST_IN_ONE_PASS = 2**13
 
 
 class _Blocked(Exception):
@@ -36,8 +38,8 @@ class RandomLengthSolver(Solver):
     def __init__(self, task: Task, choose: fixed.Choose) -> None:
         super().__init__(task)
         self._choose, self._lengths = choose, task.n
-        self._is_table = isinstance(task.n, Lengths) and task.n.is_table
-        self._has_symbols = bool((task.algorithm.free_symbols | task.problem.free_symbols) - {n, i, f})
+        self._is_table = structure.is_table(task)
+        self._symbols = (task.algorithm.free_symbols | task.problem.free_symbols) - {n, i, f}
         self._float_mean: Scalar = None
         knows = "; the algorithm knows n" if "n" in task.mutation.variables else ""
         self._first = choose(task.at_length(self._lengths.smallest))
@@ -60,7 +62,7 @@ class RandomLengthSolver(Solver):
         return MixtureLaw(self.task, self._choose, arithmetic, self._solved_from)
 
     def _solved_from(self) -> int | None:
-        if self._has_symbols or self._is_blocked:
+        if self._symbols or self._is_blocked:
             return None
         if self._lengths.largest is not None or not self._proof_start():
             try:
@@ -75,9 +77,8 @@ class RandomLengthSolver(Solver):
         return next((2**k for k in range(2, 10) if tails.longest_times(self.task, 2**k)), None)
 
     def _check_symbols(self, arithmetic: Arithmetic) -> None:
-        if self._has_symbols and not arithmetic.is_exact:
-            symbols = (self.task.algorithm.free_symbols | self.task.problem.free_symbols) - {n, i, f}
-            raise ValueError(f"{min(map(str, symbols))} is a free symbol; give it a value, or ask for exact()")
+        if self._symbols and not arithmetic.is_exact:
+            raise ValueError(f"{min(map(str, self._symbols))} is a free symbol; give it a value, or ask for exact()")
 
     def _has_infinite_mean(self, arithmetic: Arithmetic, lengths: Array) -> bool:
         means = fixed.at_lengths(self.task, self._choose, arithmetic, lengths, variance=False)[0]
@@ -107,12 +108,12 @@ class RandomLengthSolver(Solver):
         task, last = self.task, self._lengths.largest
         if self._is_blocked:
             return math.inf
-        is_short = isinstance(last, int) and not self._has_symbols and (arithmetic.is_exact or last < 1000)
+        is_short = isinstance(last, int) and not self._symbols and (arithmetic.is_exact or last < 1000)
         if not is_short and (arithmetic.is_exact or last is None):
             closed = closed_moment(task, variance)
             if closed is not None:
                 return _in(arithmetic, closed)
-        if last is None and not self._has_symbols and divergence.diverges(task, 1 + variance):
+        if last is None and not self._symbols and divergence.diverges(task, 1 + variance):
             return math.inf
         if arithmetic.is_exact and not isinstance(last, int):
             raise OutOfReach("no closed form is known for this sum over the lengths")
@@ -158,6 +159,17 @@ class RandomLengthSolver(Solver):
 
         return terms
 
+    def _may_sum_levels(self, centre: Scalar) -> bool:
+        return centre is None and not isinstance(self._lengths, Lengths) and fixed.has_far_levels(self.task)
+
+    def _level_terms(self, levels: Any) -> Array:
+        """P(n >= j)/(2 r_j). These too sum to the mean, need no inner sums, and leave a smaller rest."""
+        at = np.array(levels, object)
+        if BALLS.is_zero(chances := fixed.level_chances(self.task, at.tolist())).any():
+            raise _Blocked
+        with working_precision(accuracy_bits() + 64 + at.max().bit_length()):
+            return np.asarray(self._lengths.at_least(BALLS, at) * mean_term(chances))
+
     def _log_rest(self, last: int, centre: Scalar) -> float:
         if centre is None:
             return tails.log_tail(self.task, last, 1)
@@ -176,33 +188,37 @@ class RandomLengthSolver(Solver):
             wanted = math.log(_TOLERANCE) if arithmetic is FLOATS else -accuracy_bits() * math.log(2)
             last = tails.cutoff(task, order, float(typical.log()) + spread + wanted)
         if last is None and (last := lengths.largest) is None:
-            known = isinstance(task.problem, LeadingOnes | OneMax)
+            if not isinstance(task.problem, LeadingOnes | OneMax):
+                reason = "is undecided: only LeadingOnes and OneMax have bounds"
+            elif tails.log_tail(task, tails.FARTHEST, order) < math.inf:
+                reason = f"is finite, but lengths above {tails.FARTHEST:.0e} may matter"
+            else:
+                reason = "is undecided: its series is neither bounded nor shown to diverge"
             raise OutOfReach(
-                f"the {'mean' if centre is None else 'variance'} over {brief(lengths)} is undecided: "
-                + (
-                    "its series is neither bounded nor shown to diverge"
-                    if known
-                    else "only LeadingOnes and OneMax have bounds"
-                )
-                + "; a distribution with a greatest length, such as TruncatedGeometric, needs no bound"
+                f"the {'mean' if centre is None else 'variance'} over {brief(lengths)} {reason}; "
+                "a distribution with a greatest length, such as TruncatedGeometric, needs no bound"
             )
         fixed.check_reach(task, arithmetic, last)
+        if not self._may_sum_levels(centre):
+            fixed.check_growth(task, last)
         return last, typical
 
     def _mixed(self, arithmetic: Arithmetic, centre: Scalar) -> Scalar:
         task, lengths, terms = self.task, self._lengths, self._terms_function(arithmetic, centre)
         if self._is_table:
             check_limit(
-                "lengths that are solved one by one", len(lengths.values), 1e6 if fixed.shares_levels(task) else 1e4
+                "lengths that are solved one by one", len(lengths.values), 1e6 if structure.shares_levels(task) else 1e4
             )
             return terms(lengths.values).sum()
         if arithmetic.is_exact:
             fixed.check_reach(task, arithmetic, lengths.largest)
             return terms(range(lengths.smallest, lengths.largest + 1)).sum()
         last, typical = self._last_needed(arithmetic, terms, centre)
+        if last > _LONGEST_IN_ONE_PASS and self._may_sum_levels(centre):
+            terms = self._level_terms
         if arithmetic is FLOATS:
             return self._in_floats(terms, centre, typical if typical > 0 else arb(1))
-        smooth = fixed.breaks(task) if fixed.period(task) == 1 and last > 2000 else None
+        smooth = structure.breaks(task) if structure.period(task) == 1 and last > 2000 else None
         if smooth is None:
             total = terms(range(lengths.smallest, last + 1)).sum()
         else:

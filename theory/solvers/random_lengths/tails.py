@@ -33,6 +33,7 @@ from theory.errors import OutOfReach
 from theory.sequences import InfiniteLog, Sequence
 from theory.sequences.logarithms import LogProduct
 from theory.solvers.random_lengths.envelopes import MARGIN, Bound, Envelopes, Unbounded, above_all, logarithm
+from theory.solvers.random_lengths.structure import decay
 from theory.symbols import f, i, n
 
 _LONGEST_HEAD = 2**20
@@ -192,21 +193,20 @@ def _log_sum(task: Task, start: int, bound: Bound) -> float:
     with working_precision(128 + start.bit_length()):
         first = (lengths.chances if isinstance(lengths, Lengths) else lengths.at_least)(BALLS, at)[0]
         level = float(first.log()) + bound.level
+    base, power = decay(lengths)
+    if base == 1:
+        # The chances fall at least like (n + shift)^power.
+        excess = -float(power) - bound.power - 1
+        if bound.growth > 0 or excess < MARGIN:
+            return math.inf
+        stretch = max(1, 1 + float(-power - lengths.distribution.loc) / start)
+        return level - float(power) * math.log(stretch) + math.log(start / excess)
+    fall = logarithm(base)
     if isinstance(lengths, Lengths):
         law = lengths.distribution
-        base, power = map(sympy.S, law.family.decay(*law.shapes))
-        if base == 1:
-            # The chances fall at least like (n + shift)^power.
-            excess = -float(power) - bound.power - 1
-            if bound.growth > 0 or excess < MARGIN:
-                return math.inf
-            stretch = max(1, 1 + float(-power - law.loc) / start)
-            return level - float(power) * math.log(stretch) + math.log(start / excess)
-        decay = max(logarithm(base), logarithm(law.family.ratio(sympy.Integer(start - law.loc), *law.shapes)))
-    else:
-        decay = logarithm(1 - lengths.q)
-    step = decay + bound.growth + max(bound.power, 0) / start
-    return level + step - math.log(-math.expm1(step)) if step < MARGIN * decay else math.inf
+        fall = max(fall, logarithm(law.family.ratio(sympy.Integer(start - law.loc), *law.shapes)))
+    step = fall + bound.growth + max(bound.power, 0) / start
+    return level + step - math.log(-math.expm1(step)) if step < MARGIN * fall else math.inf
 
 
 def cutoff(task: Task, order: int, log_allowed: float) -> int | None:

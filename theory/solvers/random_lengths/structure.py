@@ -1,0 +1,70 @@
+"""What the methods for a random length need to know of a task."""
+
+from typing import Any
+
+import sympy
+
+from theory.descriptions import HeavyTailed, LeadingOnes, Lengths, OneMax, RandomRate, Table, Task
+from theory.sequences import Sequence, landmarks
+from theory.symbols import f, i, n
+
+SWITCHES = (sympy.Piecewise, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling)
+
+
+def rate_of(task: Task) -> Any:
+    """The rate of the mutation, or what it has instead: weights, k or beta."""
+    return task.mutation._values()[0]
+
+
+def at_last_level(rate: sympy.Expr) -> sympy.Expr:
+    """The rate of the last bit when only that one is missing, with i for the length."""
+    return rate.xreplace({n: i, f: i - 1})
+
+
+def is_table(task: Task) -> bool:
+    """Whether the lengths are listed one by one."""
+    return isinstance(task.n, Lengths) and task.n.is_table
+
+
+def decay(lengths: Any) -> tuple[sympy.Expr, sympy.Expr]:
+    """(b, a) such that P(n) = Θ(b^n n^a), for lengths without end. Poisson's has b = 0."""
+    if not isinstance(lengths, Lengths):
+        return 1 - lengths.q, sympy.S.Zero
+    base, power = lengths.distribution.family.decay(*lengths.distribution.shapes)
+    return sympy.S(base), sympy.S(power)
+
+
+def is_level_sum(task: Task) -> bool:
+    """Whether T is a sum of independent waiting times."""
+    return isinstance(task.problem, LeadingOnes) and task.start_text == "uniform" and task.algorithm.offspring == 1
+
+
+def shares_levels(task: Task) -> bool:
+    """Whether the run at a length is the beginning of the run at any greater length."""
+    return is_level_sum(task) and "n" not in task.mutation.variables and task.target is None
+
+
+def breaks(task: Task) -> tuple[int, ...] | None:
+    """The lengths at which the runtime may change course, or None if it may do so anywhere."""
+    rate = rate_of(task)
+    if task.target is not None or is_table(task):
+        return None
+    if not isinstance(task.problem, LeadingOnes | OneMax):
+        return None
+    if isinstance(rate, Sequence):
+        return () if isinstance(task.mutation, RandomRate) else rate.breaks
+    if isinstance(rate, Table):
+        return () if isinstance(task.mutation, RandomRate) and "n" not in rate.variables else None
+    if isinstance(task.mutation, RandomRate):
+        return None if sympy.Tuple(*rate).has(*SWITCHES) else ()
+    if not isinstance(rate, sympy.Expr):
+        return None
+    if len(rate.free_symbols & {n, i, f}) > 1:
+        return None if rate.has(*SWITCHES) else ()
+    return landmarks.breaks(at_last_level(rate))
+
+
+def period(task: Task) -> int:
+    """Even and odd lengths differ under `HeavyTailed`, and on OneMax where the rate 1 may be drawn."""
+    flips_all = isinstance(task.mutation, RandomRate) and isinstance(task.problem, OneMax)
+    return 2 if flips_all or isinstance(task.mutation, HeavyTailed) else 1
