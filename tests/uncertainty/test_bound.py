@@ -157,3 +157,10 @@ def test_the_command(capsys):
     assert run(["bound", "OneMax(10)", "--levels", "[5, 10]"]) == 0
     assert "recommended" in capsys.readouterr().out
     assert run(["bound", "EA()", "OneMax(10)"]) == 2
+
+
+def test_a_formula_with_high_powers_stays_in_floats(monkeypatch):
+    pair = Tournament("0.1/n", 10**9), "LeadingOnes(100000)"
+    expected = level_bound(*pair).h
+    monkeypatch.delattr("theory.formulas.evaluation.to_digits")
+    assert level_bound(*pair, h="p*(1 - p)**j").h == pytest.approx(expected, rel=1e-14, abs=0)

@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 from tests.brute_force import mixed
 from tests.uncertainty.oracle import Oracle, jointly
@@ -68,7 +69,7 @@ def test_refusals(algorithm, problem, start):
 
 def test_shares_that_creep_have_not_settled(monkeypatch):
     """By symmetry two equal peaks end with equal shares, but from one side that takes far too long to follow."""
-    monkeypatch.setattr("theory.uncertainty.dynamics._MOST_WORK", 1e8)
+    monkeypatch.setattr("theory.uncertainty.dynamics._PATIENCE", 1e8)
     algorithm, peaks = Tournament("0.3/n", 2), Unitation(30, [max(k, 30 - k) for k in range(31)])
     even = infinite_population(algorithm, peaks).shares
     assert even[0] == pytest.approx(even[30], rel=1e-9)
@@ -81,3 +82,25 @@ def test_shares_that_creep_have_not_settled(monkeypatch):
 def test_shares_that_alternate_are_refused_at_once():
     with pytest.raises(OutOfReach, match="alternate"):
         infinite_population("Tournament(KBits(1), 2)", "OneMax(5)", start="zeros")
+
+
+@pytest.mark.parametrize("problem", ["OneMax(400)", "Jump(200, 30)", "Needle(150)"])
+def test_long_strings_against_the_dense_map(problem):
+    size, fitness = parse(problem).n, parse(problem).by_ones()
+    ones, p = np.arange(size + 1), 0.5 / size
+    mutants = [
+        np.convolve(binom.pmf(ones[: m + 1], m, 1 - p), binom.pmf(ones[: size - m + 1], size - m, p)) for m in ones
+    ]
+    shares = binom.pmf(ones, size, 0.5)
+    for _ in range(30):
+        shares = shares * ((1 + np.sign(fitness[:, None] - fitness)) @ shares) @ mutants
+        shares /= shares.sum()
+    assert infinite_population(Tournament(p, 2), problem, 30).shares == pytest.approx(shares, rel=1e-9, abs=1e-100)
+
+
+def test_a_finite_time_is_followed_further_than_settling_is_awaited(monkeypatch):
+    monkeypatch.setattr("theory.uncertainty.dynamics._PATIENCE", 1e7)
+    pair = Tournament(1e-9, 2, size=1), OneMax(1)
+    with pytest.raises(OutOfReach, match="not settled within 249 "):
+        infinite_population(*pair, start="zeros")
+    assert infinite_population(*pair, 1000, start="zeros").optimal() == pytest.approx(1e-6 - 999e-15, rel=1e-9)

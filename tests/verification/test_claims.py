@@ -210,3 +210,12 @@ def test_the_intervals_cover_the_truth():
         assert ends[0][1] < 3 * ends[0][0]
         missed += [not low <= true <= high for (low, high), true in zip(ends, (50, 0.98**30), strict=True)]
     assert missed.max() <= 12
+
+
+def test_a_start_at_the_target_needs_no_simulation():
+    assert verdict(EA(), LeadingOnes(n), "mean == 0", "n=30", start="zeros", target=0) is Verdict.CONFIRMED
+
+
+def test_a_huge_brood_meets_the_limit_of_the_simulator():
+    with pytest.raises(theory.OutOfReach, match="offspring"):
+        verdict("EA(offspring=10**400)", "LeadingOnes(9)", "mean > 0")

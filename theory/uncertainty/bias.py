@@ -197,11 +197,7 @@ class Bias(Result):
         return "level_bound(..., theta=) with a bias of your own"
 
     def __repr__(self) -> str:
-        try:
-            value = self.value
-        except OverflowError:
-            value = self.digits(12).value
-        return f"<fitness bias of {brief(self.task.whole_problem)}: {value}, by {self.method}>"
+        return f"<fitness bias of {brief(self.task.whole_problem)}: {self.any_size().value}, by {self.method}>"
 
 
 def _spelt(runs: Runs, n: Any) -> str:

@@ -148,10 +148,8 @@ class _BiasInUse:
 
     def _true_value(self) -> float:
         """Below the range of floats, only the sign is kept."""
-        try:
-            return float(self._true.value)
-        except OverflowError:
-            return TINY if self._true.digits(3).value > 0 else -TINY
+        value = self._true.any_size().value
+        return float(value) or TINY * int(sympy.sign(value))
 
     def pressure(self, rate: sympy.Expr, length: int) -> float:
         """ρ. Near the largest rate it cancels, and needs more than floats."""

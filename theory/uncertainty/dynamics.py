@@ -6,6 +6,7 @@ mutation matrix. A population of size λ stays within O(1/√λ) of this for any
 
 import dataclasses
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -24,8 +25,10 @@ from theory.solvers.uncertain.spaces import Space
 
 _TOLERANCE = 1e-10
 _LEAST_VOUCHED = 1e-100
-_MOST_WORK = 2e10
+# In multiplications. Waiting for the shares to settle may be in vain, so it gets only a second or two.
+_MOST_WORK, _PATIENCE = 1e11, 4e9
 _NUDGE = 1e-5
+_BLOCK = 128
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,6 +94,14 @@ def _selection(space: Space) -> tuple[Callable[[Array], Array], int]:
     task, n = space.task, space.task.n
     assert isinstance(task.algorithm, Tournament)
     size = task.algorithm.size
+    if task.noise is None and size == 2 and len(space) > _BLOCK and not isinstance(task.problem, DynamicProblem):
+        level = np.unique(space.fitness, return_inverse=True)[1]
+
+        def by_rank(shares: Array) -> Array:
+            same = np.array([np.bincount(level, row) for row in shares])
+            return np.asarray(shares * (2 * same.cumsum(axis=1) - same)[:, level])
+
+        return by_rank, 100 * len(space)
     if not isinstance(task.problem, DynamicProblem):
         readings = readings_of(FLOATS, space, space.fitness, size)
         work = len(space) ** 2 if size <= 2 else 3 * readings.scale.at.size + 50_000 * size.bit_length()
@@ -115,6 +126,17 @@ def _selection(space: Space) -> tuple[Callable[[Array], Array], int]:
     return lambda shares: 2 * shares * (shares @ wins), len(space) ** 2
 
 
+def _product_with(matrix: Array) -> tuple[Callable[[Array], Array], int]:
+    """x -> x M, and its operations. Far moves underflow, so in a block of columns most rows are zero."""
+    blocks = []
+    for block in np.array_split(matrix, -(-len(matrix) // _BLOCK), axis=1):
+        used = block.any(axis=1)
+        rows = slice(used.argmax(), len(used) - used[::-1].argmax())
+        blocks.append((rows, block[rows].copy()))
+    work = sum(block.size for _, block in blocks)
+    return lambda x: np.concatenate([x[..., rows] @ block for rows, block in blocks], axis=-1), work
+
+
 def _agree(first: Array, second: Array, least: float, tolerance: float = _TOLERANCE) -> bool:
     return bool((abs(first - second) <= tolerance * np.maximum(first, least)).all())
 
@@ -135,10 +157,12 @@ def _nudges(space: Space, start: Array, keeps_strings: bool) -> Array:
 def _iterate(space: Space, times: set[Any]) -> dict[Any, Array]:
     select, work = _selection(space)
     mutants, underflow = space.mutants(FLOATS, np.arange(len(space)))
-    most = int(_MOST_WORK / (work + len(space) ** 2 + 30_000))
+    mutate, more_work = _product_with(mutants)
+    most, patience = (int(limit / (work + more_work + 40_000)) for limit in (_MOST_WORK, _PATIENCE))
+    last = max([patience, *(time for time in times if time <= most)])
     # Selection can grow a share from below the range of floats. Row 1 gets what underflow may have dropped.
     shares = np.tile(space.start(FLOATS), (2, 1))
-    seeds = np.array([[0], [underflow * len(space)], [0]])
+    seeds = np.array([[0], [max(underflow * len(space), sys.float_info.min)], [0]])
     possible = (shares[0] > 0) | (space.task.start is None)
     keeps_strings = np.array_equal(mutants, np.eye(len(space)))
     is_sparse = isinstance(space.task.mutation, KBits | OneBit) or keeps_strings
@@ -146,10 +170,10 @@ def _iterate(space: Space, times: set[Any]) -> dict[Any, Array]:
     found: dict[Any, Array] = {}
     earlier = previous = np.full(shares.shape, -1.0)
     next_look = 16
-    for time in range(most + 1):
-        following = select(shares + seeds[: len(shares)] * possible) @ mutants
+    for time in range(last + 1):
+        following = mutate(select(shares + seeds[: len(shares)] * possible))
         if not possible.all():
-            possible = (possible @ mutants > 0) | (not is_sparse)
+            possible = (mutate(possible) > 0) | (not is_sparse)
         following /= following.sum(axis=1, keepdims=True)
         is_settled = False
         if time == next_look:
@@ -171,4 +195,4 @@ def _iterate(space: Space, times: set[Any]) -> dict[Any, Array]:
         if len(found) == len(times):
             return found
         previous, shares = shares, following
-    raise OutOfReach(f"the shares have not settled within {most} generations, the limit at this n; take a smaller t")
+    raise OutOfReach(f"the shares have not settled within {last} generations; take a t of at most {most}")

@@ -111,8 +111,14 @@ def _given(task: Task, levels: Any, h: Any, needs_rate: bool) -> Callable[[sympy
 
     def at(formula: sympy.Expr, rate: sympy.Expr, j: Array) -> Array:
         named = {"j": symbols.f, "p": rate, "n": symbols.n}
+        filled = formula.xreplace({s: named[str(s)] for s in formula.free_symbols})
+        if len(j) > 1:
+            # Floats lose digits in a high power of 1 - p, which would send each level to high precision.
+            decay = sympy.Rational(sympy.log(1 - rate).evalf(40, maxn=1000))
+            powers = (power for power in filled.atoms(sympy.Pow) if power.base == 1 - rate)
+            filled = filled.xreplace({power: sympy.exp(decay * power.exp) for power in powers})
         try:
-            return evaluate(formula.xreplace({s: named[str(s)] for s in formula.free_symbols}), FLOATS, n=task.n, f=j)
+            return evaluate(filled, FLOATS, n=task.n, f=j)
         except ValueError:
             raise ValueError(f"h = {formula} must be a number at each level j from {j[0]} to {j[-1]}") from None
 

@@ -175,9 +175,9 @@ def simulated(
         )
     effort = _THOROUGH_FACTOR if settings.thorough else 1
     initial, per_generation = at.task.clock
-    evaluations_per_unit = at.task.evaluations[1] / per_generation
+    evaluations_per_unit = at.task.evaluations[1] // per_generation
     if budget is None:
-        budget = initial + max(round(effort * _EVALUATIONS_PER_RUN / evaluations_per_unit), 100 * per_generation)
+        budget = initial + max(effort * _EVALUATIONS_PER_RUN // evaluations_per_unit, 100 * per_generation)
     stages = _STAGES if runs is None else (runs,)
     alpha = settings.alpha / len(stages) / len(at.questions)
     numbers = intervals(WORKING_DIGITS)

@@ -23,7 +23,7 @@ from theory.descriptions import (
 from theory.descriptions.base import brief
 from theory.descriptions.problems import all_strings
 from theory.errors import OutOfReach, check_limit
-from theory.solvers.uncertain.readings import DiscreteReadings, GaussianReadings, Readings, check_table
+from theory.solvers.uncertain.readings import DiscreteReadings, GaussianReadings, Readings, TrueReadings, check_table
 from theory.solvers.uncertain.spaces import Space
 
 
@@ -34,12 +34,10 @@ def readings_of(arithmetic: Arithmetic, space: Space, fitness: Array, contestant
     strength = sympy.S.Zero if noise is None else noise.at(task.n)
     if isinstance(noise, GaussianNoise) and not strength.is_zero:
         return GaussianReadings(arithmetic, fitness, strength / sympy.sqrt(samples), contestants)
-    order = np.argsort(-fitness, kind="stable")
-    values, begins, level = np.unique(-fitness[order], return_index=True, return_inverse=True)
     if strength.is_zero:
-        at = arithmetic.full((len(space), len(values)), 0)
-        at[order, level] = arithmetic.number(1)
-        return DiscreteReadings(arithmetic, at)
+        return TrueReadings(arithmetic, np.unique(-fitness, return_inverse=True)[1])
+    order = np.argsort(-fitness, kind="stable")
+    values, begins = np.unique(-fitness[order], return_index=True)
     # Prior noise is a mutation of the string that is evaluated.
     mutation = OneBit(strength / task.n) if isinstance(noise, OneBitNoise) else BitFlip(strength)
     copies = space.mutants(arithmetic, np.arange(len(space)), mutation)[0]

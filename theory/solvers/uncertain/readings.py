@@ -113,6 +113,21 @@ class DiscreteReadings(Readings):
         return factors, arithmetic.none_of(outside[:, None] + above + shown, below, draws)
 
 
+class TrueReadings(DiscreteReadings):
+    """Without noise, two points are compared by their levels, which count from the best."""
+
+    def __init__(self, arithmetic: Arithmetic, level: Array) -> None:
+        self.arithmetic, self._level = arithmetic, level
+        self._at = self._certain(level[:, None] == np.arange(level.max() + 1))
+
+    def _certain(self, holds: Array) -> Array:
+        return np.where(holds, self.arithmetic.full(1, 1), self.arithmetic.full(1, 0))
+
+    @functools.cached_property
+    def duels(self) -> tuple[Array, Array]:
+        return self._certain(self._level < self._level[:, None]), self._certain(self._level == self._level[:, None])
+
+
 def normal_below(arithmetic: Arithmetic, gaps: Array, sigma: sympy.Expr) -> Array:
     """P(N(0, sigma²) < gap) for a flat array of exact gaps, to full relative accuracy."""
     if arithmetic is FLOATS:
