@@ -137,14 +137,17 @@ class BruteForce:
         self.moves = {x: self._step(x, law_at(self.fitness[x]), algorithm.offspring) for x in self.running}
 
     def _step(self, x, law, offspring):
-        children = [(tuple(a ^ b for a, b in zip(x, mask, strict=True)), p) for mask, p in law.items() if p]
-        moves = defaultdict(Fraction)
+        # Whole numbers over one denominator are much faster. Up to `offspring` winners share a brood.
+        scale, parts = math.lcm(*(p.denominator for p in law.values())), math.factorial(offspring)
+        weights = {mask: p.numerator * scale // p.denominator for mask, p in law.items() if p}
+        children = [(tuple(map(operator.xor, x, mask)), weight) for mask, weight in weights.items()]
+        moves = defaultdict(int)
         for brood in itertools.product(children, repeat=offspring):
             best = max(self.fitness[y] for y, _ in brood)
             winners = [y for y, _ in brood if self.fitness[y] == best] if best >= self.fitness[x] else [x]
             for y in winners:
-                moves[y] += math.prod(p for _, p in brood) / len(winners)
-        return moves
+                moves[y] += math.prod(weight for _, weight in brood) * parts // len(winners)
+        return {y: Fraction(weight, scale**offspring * parts) for y, weight in moves.items()}
 
     def moments(self):
         """The mean and the variance."""

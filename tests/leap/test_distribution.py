@@ -10,7 +10,7 @@ import sim
 import theory
 from sim.leap.choose import leap_for
 from tests.brute_force import BruteForce
-from tests.random_tasks import random_task
+from tests.properties.cases import random_task
 
 ALPHA = 1e-5
 

@@ -27,6 +27,7 @@ SHARES = {
     claims.solvers_agree: 0.1,
     claims.formulas_agree_once_substituted: 0.3,
     claims.fitness_after_a_budget_matches_brute_force: 0.05,
+    claims.bias_matches_brute_force: 0.2,
     claims.engines_follow_the_law: 0.15,
     claims.endless_runs_match_an_infinite_mean: 0.03,
 }

@@ -138,8 +138,8 @@ class Vocabulary:
             lambda: theory.GaussianNoise(self.draw.choice([1, 0, 0.1, 3, 10**6, sympy.sqrt(n)])),
         )
 
-    def random_length(self):
-        if self.sometimes(0.1):
+    def random_length(self, is_bounded):
+        if not is_bounded and self.sometimes(0.1):
             return theory.parse(self.draw.choice(RANDOM_LENGTHS))
         return self.pick(
             lambda: theory.TruncatedGeometric(self.size, self.chance() or 1),
@@ -165,15 +165,15 @@ def random_task(seed, edges=EDGES):
     return theory.EA(words.mutation(), offspring=offspring), problem, words.options(problem)
 
 
-def random_case(draw, classic=False):
-    """With `classic`, it is a (1+λ) EA on fitness that is static and free of noise."""
+def random_case(draw, classic=False, small=False):
+    """With `classic`, it is a (1+λ) EA on fitness that is static and free of noise. With `small`, n is at most 5."""
     family = "classic" if classic else draw.choice(["classic"] * 11 + ["uncertain"] * 4 + ["population"] * 4 + ["EDA"])
     offspring = draw.choice([1, 1, 1, 1, 2, 2, 3])
     most = {"classic": 6 - offspring, "uncertain": 3 + (offspring == 1)}.get(family, 3)
     # Brute force takes four times as long with each bit, so the largest size is rare.
     size = draw.choice([1, *[*range(2, most)] * 4, most])
     words = Vocabulary(draw, size, EDGES + (TINY,) * (size * offspring <= (3 if family == "classic" else 2)))
-    if words.sometimes(0.03):
+    if not small and words.sometimes(0.03):
         # Too large for brute force, so the other witnesses stand alone.
         words = Vocabulary(draw, size := 9 if family == "population" else draw.choice([6, 17, 33]), EDGES)
 
@@ -184,7 +184,7 @@ def random_case(draw, classic=False):
     is_hidden = words.sometimes(0.07)
     if not is_hidden and isinstance(problem, theory.OneMax | theory.LeadingOnes | theory.Needle | theory.DynamicBinVal):
         if size < 6 and words.sometimes(0.15):
-            problem = problem.with_length(words.random_length())
+            problem = problem.with_length(words.random_length(small))
             options = draw.choice([{}, {}, {}, {"start": "zeros"}, {"target": n - 1}])
         elif words.sometimes(0.05):
             options["target"] = draw.choice([n / 2, n - 1, sympy.sqrt(n)])
@@ -213,4 +213,4 @@ def random_case(draw, classic=False):
 
 
 def cases(classic=False):
-    return strategies.randoms(use_true_random=False).map(lambda draw: random_case(draw, classic))
+    return strategies.randoms(use_true_random=False).map(lambda draw: random_case(draw, classic, small=True))

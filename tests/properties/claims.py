@@ -20,6 +20,7 @@ from tests.brute_force import fitness_of
 from tests.properties.cases import Lookup
 from tests.properties.guards import REFUSALS, is_ours
 from tests.properties.truth import STEPS, Truth, wrapped
+from tests.uncertainty.oracle import World
 from theory.symbols import n
 
 # For one simulation. A million of them raise a false alarm with a chance below 1/1000.
@@ -52,18 +53,18 @@ class Trial:
         assert self.truth.is_valid is not False or repr(answer) == "inf", f"invalid, yet {answer}"
         return answer
 
-    def simulate(self, engine, **options):
+    def simulate(self, engine, runs=RUNS, **options):
         case, text = self.case, repr(self.case.problem)
         is_odd = ("Noisy(Dynamic" in text or re.search(r"\[.*(/|\d{20})", text)) and not self.truth.is_classic
-        runs = RUNS // 20 if "Function" in text or is_odd else RUNS  # these call back into Python
+        runs = runs // 20 if "Function" in text or is_odd else runs  # these call back into Python
         options = {"runs": runs, "seed": self.seed, "engine": engine, "threads": 1, **case.options, **options}
         return self.ask(lambda: sim.run(case.algorithm, case.problem, **options))
 
 
 def _number(x):
     if isinstance(x, sympy.Expr):
-        assert x == sympy.oo or (x := x.evalf(50)).is_real, f"{x} is no real number"
-        return mpmath.inf if x == sympy.oo else mpmath.mpf(x)
+        assert (x == sympy.oo) or x.evalf(50).is_real, f"{x} is no real number"
+        return mpmath.inf if x == sympy.oo else mpmath.mpf(x.evalf(50))
     return mpmath.mpf(x.numerator) / x.denominator if isinstance(x, Fraction) else mpmath.mpf(x)
 
 
@@ -244,6 +245,20 @@ def fitness_after_a_budget_matches_brute_force(trial):
         if (got := trial.ask(lambda T=numbers: [*T.pmf(), T.mean(), T.var()])) is not None:
             assert_close(got, [*chances, mean, variance], tolerance, floor=1e-100)
             yield "fixed budget"
+
+
+def bias_matches_brute_force(trial):
+    truth = trial.truth
+    if not (truth.is_uncertain and truth.oracles and isinstance(truth.inner.n, int)):
+        return
+    world = World(trial.case.problem)
+    if len(set(world.fitness.values())) > 1:
+        bias, expected = theory.fitness_bias(trial.case.problem), world.worst_bias()
+        for numbers, tolerance in (bias.any_size(), 1e-11), (bias.digits(30), 1e-29):
+            if (got := trial.ask(lambda numbers=numbers: numbers.value)) is not None:
+                assert_close(got, expected, tolerance)
+                yield "bias"
+        assert_close(world.bias(*(tuple(map(int, bits)) for bits in bias.pair)), expected, 1e-11)
 
 
 def assert_shares(counts, runs, chances):

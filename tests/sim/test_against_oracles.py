@@ -13,7 +13,7 @@ import sim
 import theory
 from tests import reference
 from tests.brute_force import BruteForce
-from tests.random_tasks import random_task
+from tests.properties.cases import random_task
 from tests.sim import twin
 
 step = functools.partial(sim.run, engine="step")
