@@ -188,3 +188,10 @@ def test_a_tail_that_is_small_long_before_the_mean():
     result = runtime(RLS(sympy.Piecewise((1 / n, f > 100), (sympy.S(10) ** -60, True))), OneMax(400))
     assert result.mean() > 1e30
     assert result.sf(10**20) == pytest.approx(sum(math.comb(400, k) for k in range(101)) / 2**400, rel=1e-10, abs=0)
+
+
+def test_quantiles_at_the_end_of_the_floats():
+    # Half of the runs wait for Geometric(1e-300) iterations.
+    assert runtime(EA(1e-300), LeadingOnes(1)).ppf(0.75) == pytest.approx(math.log(2) * 1e300, rel=1e-10)
+    with pytest.raises(OverflowError, match="quantile"):
+        runtime(EA(1e-300), Jump(3, 2)).ppf(0.75)

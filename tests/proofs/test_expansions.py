@@ -83,3 +83,9 @@ def test_fit_shows_a_missing_term_as_unstable():
 def test_fit_refuses(problem, basis, options, message):
     with pytest.raises(ValueError, match=message):
         theory.fit(RLS(), problem, basis, **options)
+
+
+def test_a_fit_thins_out_many_lengths():
+    result = theory.fit(RLS(), OneMax(n), [n * log(n), n], lengths=range(100, 2000, 10))
+    assert (len(result.lengths), result.lengths[0], result.lengths[-1]) == (20, 100, 1990)
+    assert float(result.constants[1]) == pytest.approx(float(sympy.EulerGamma - sympy.log(2)), rel=1e-14)

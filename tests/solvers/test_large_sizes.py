@@ -186,3 +186,18 @@ def test_rows_that_share_their_sums_are_the_mixture_of_their_rates(size):
 def test_the_band_in_balls_agrees_with_fractions(algorithm):
     result = runtime(algorithm, OneMax(70), target=45)
     assert abs(sympy.Float(result.digits(25).mean(), 30) / result.exact().mean() - 1) < 1e-25
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        lambda: runtime(EA(), OneMax(100)).digits(100_000).mean(),
+        lambda: runtime(EA(), OneMax(10**5)).digits(1000).mean(),
+        lambda: runtime(EA(1 / (f + 2)), LeadingOnes(10**6)).digits(10_000).mean(),
+        lambda: runtime(EA(), OneMax(range(1, 10**5))).mean(),
+        lambda: theory.fixed_budget(EA(), OneMax(500), np.arange(200_000)).pmf(),
+    ],
+)
+def test_many_digits_lengths_or_times_lower_the_limit(question):
+    with pytest.raises(theory.OutOfReach, match="limit on"):
+        question()

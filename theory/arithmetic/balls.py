@@ -36,6 +36,10 @@ def _first_terms(zeros: int, ones: int, p: arb, q: arb, count: int) -> list[arb]
 
 
 class Balls(Arithmetic):
+    def limit(self, floats: float, digits: float, exact: float, order: int = 0) -> float:
+        # Up to 1500 bits an operation costs little more than its call from Python.
+        return math.floor(digits / max(1, ctx.prec / 1500) ** (1.6 / order)) if order else digits
+
     @property
     def log_epsilon(self) -> float:
         return float(-ctx.prec * math.log(2))

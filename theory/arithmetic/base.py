@@ -23,8 +23,8 @@ class Arithmetic(ABC):
     dtype: type = object
     is_exact = False
 
-    def limit(self, floats: float, digits: float, exact: float) -> float:
-        """Which of three limits on the size of some work applies."""
+    def limit(self, floats: float, digits: float, exact: float, order: int = 0) -> float:
+        """Which of three limits on a size applies. Many digits lower it, if work grows as size^order."""
         return exact if self.is_exact else digits if self.dtype is object else floats
 
     @property

@@ -103,7 +103,7 @@ class _Sweep:
         self.squares = self.times.copy()
         self.doomed = np.zeros(len(chain), bool)
         largest = max((level.stop - level.start for level in chain.levels), default=0)
-        check_limit("states of equal fitness", largest, self.arithmetic.limit(4200, 520, 130))
+        check_limit("states of equal fitness", largest, self.arithmetic.limit(4200, 520, 130, order=3))
 
     def solve(self, level: slice) -> None:
         moves = self.chain.moves(level)

@@ -20,7 +20,7 @@ _ROWS_AT_ONCE = 128
 
 class ChainLaw(Law):
     def __init__(self, chain: Chain) -> None:
-        check_limit("states for a whole distribution", len(chain), chain.arithmetic.limit(4100, 260, 260))
+        check_limit("states for a whole distribution", len(chain), chain.arithmetic.limit(4100, 260, 260, order=3))
         self.chain, self.arithmetic = chain, chain.arithmetic
         self._squares = [chain.matrix()]
         self._lock = threading.Lock()
@@ -60,7 +60,7 @@ class ChainLaw(Law):
             most = 1e6 // states**2 if self.arithmetic is RATIONALS else min(1e6 // states**2, 1500 // states)
             check_limit(f"t for exact chances on {states} states", longest, max(20, most))
         else:
-            entries = self.arithmetic.limit(1.8e8, 2e6, 0)
+            entries = self.arithmetic.limit(1.8e8, 2e6, 0, order=1)
             check_limit(
                 f"binary digits of t on {states} states",
                 longest.bit_length(),

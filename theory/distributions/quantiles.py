@@ -2,6 +2,7 @@
 
 import functools
 import math
+import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -17,6 +18,7 @@ from theory.formulas import constant
 # How far rounding may have moved a chance.
 _SLACK = 2e-13
 _SMALLEST = 1e-250
+_LATEST = int(sys.float_info.max)
 # A finite runtime with a largest value reaches it within as many steps as a chain may have states.
 _LONGEST_BOUNDED = 5000
 
@@ -25,7 +27,7 @@ def quantiles(
     law_in: Callable[[Arithmetic], Law], lower: Array, upper: Array, exact: Callable[[int], sympy.Expr]
 ) -> Array:
     """The least t with P(T <= t) >= lower, where upper = 1 - lower and exact(k) is the exact lower[k]."""
-    law, smaller = law_in(FLOATS), np.minimum(lower, upper)
+    smaller = np.minimum(lower, upper)
     if ((smaller > 0) & (smaller < _SMALLEST)).any():
         raise OutOfReach(f"a quantile needs both tails to be 0 or at least {_SMALLEST}")
     result = np.zeros(len(lower))
@@ -36,8 +38,8 @@ def quantiles(
     bounds = np.full(margins.shape, math.inf)
     reached = (smaller > 0) & (upper - margins > in_floats(lambda arithmetic: law_in(arithmetic).never()))
     below, above = reached & (lower <= 0.5), reached & (lower > 0.5)
-    bounds[below] = _first_at_least(law, "cdf", (lower + margins)[below])
-    bounds[above] = _first_at_least(law, "sf", (margins - upper)[above])
+    bounds[below] = _first_at_least(law_in, "cdf", (lower + margins)[below])
+    bounds[above] = _first_at_least(law_in, "sf", (margins - upper)[above])
     for k in np.flatnonzero(smaller > 0).tolist():
         least, most, rounded = bounds[:, k]
         if least == most or most - least <= max(1, 1e-10 * least):
@@ -70,14 +72,15 @@ def _settled(law_in: Callable[[Arithmetic], Law], chance: sympy.Expr, least: int
     return arb(high)
 
 
-def _first_at_least(law: Law, kind: Kind, wanted: Array) -> Array:
+def _first_at_least(law_in: Callable[[Arithmetic], Law], kind: Kind, wanted: Array) -> Array:
     """A search in rounds on one growing table of cdf or -sf, since a law answers many times at once cheaply."""
     if not len(wanted):
         return wanted
     table: dict[int, float] = {-1: -math.inf}
+    law = law_in(FLOATS)
 
     def look_up(times: list[int]) -> None:
-        values = law.chances(kind, whole_numbers(times))
+        values = in_floats(lambda arithmetic: law_in(arithmetic).chances(kind, whole_numbers(times)))
         table.update(zip(times, values if kind == "cdf" else -values, strict=True))
 
     for direction in (1, -1):
@@ -87,7 +90,10 @@ def _first_at_least(law: Law, kind: Kind, wanted: Array) -> Array:
                 look_up([time])
             if table[time] >= wanted.max() if direction > 0 else table[time] < wanted.min():
                 break
-            time, step = law.centre + direction * step, step << max(1, (step // max(law.spread, 1)).bit_length() // 16)
+            if time == _LATEST:
+                raise OverflowError("the quantile is past the range of floats")
+            time = min(law.centre + direction * step, _LATEST)
+            step <<= max(1, (step // max(law.spread, 1)).bit_length() // 16)
     while True:
         times = sorted(table)
         above = np.searchsorted(np.maximum.accumulate([table[t] for t in times]), wanted)

@@ -76,11 +76,15 @@ def fit(
     shapes = [term.as_independent(symbols.n, as_Add=False)[1] for term in terms]
     if not terms or 0 in terms or len(set(shapes)) < len(shapes):
         raise ValueError(f"basis must hold at least one term, and none may be a multiple of another: {terms}")
+    most = len(terms) + _EXTRA_TERMS + _EXTRA_LENGTHS
     if lengths is None:
-        lengths = (2 * np.geomspace(50, 800, len(terms) + _EXTRA_TERMS + _EXTRA_LENGTHS).round()).tolist()
+        lengths = (2 * np.geomspace(50, 800, most).round()).tolist()
     points = sorted({as_integer(length, "a length", 2) for length in lengths})
     if len(points) < len(terms) + 2:
         raise ValueError(f"{len(terms)} terms need at least {len(terms) + 2} lengths, not {len(points)}")
+    if len(points) > most:
+        # More terms than these would only amplify the rounding of the values.
+        points = [points[k] for k in np.linspace(0, len(points) - 1, most).round().astype(int)]
     values = [getattr(Runtime(task.at_length(length)).digits(_DIGITS), of)() for length in reversed(points)][::-1]
     if math.inf in values:
         raise ValueError(f"the {of} is infinite at n = {points[values.index(math.inf)]}")

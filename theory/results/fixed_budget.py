@@ -9,7 +9,7 @@ from theory.descriptions import Task
 from theory.display.notebook import html_table
 from theory.distributions import ChainLaw
 from theory.distributions.law import whole_numbers
-from theory.errors import Imprecise
+from theory.errors import Imprecise, check_limit
 from theory.formulas import as_integer
 from theory.results import plots
 from theory.results.result import RandomResult
@@ -43,9 +43,9 @@ class FitnessDistribution(RandomResult):
     def __init__(self, task: Task, t: Any) -> None:
         super().__init__(choose(task, keep_fitness=True))
         self.task = task
-        self.t = whole_numbers([as_integer(time, "t", 0) for time in np.ravel(np.array(t, object))]).reshape(
-            np.shape(t)
-        )
+        times = np.ravel(np.array(t, object)).tolist()
+        whole = [time if type(time) is int and time >= 0 else as_integer(time, "t", 0) for time in times]
+        self.t = whole_numbers(whole).reshape(np.shape(t))
 
     @property
     def values(self) -> Array:
@@ -60,9 +60,11 @@ class FitnessDistribution(RandomResult):
         """The expected fitness."""
 
         def question(arithmetic: Arithmetic) -> Any:
-            terms = self._pmf(arithmetic) * arithmetic.array(self.values)
-            total = terms.sum(axis=-1)
-            if arithmetic is FLOATS and (abs(total) < 1e-3 * abs(terms).sum(axis=-1)).any():
+            law = self._law(arithmetic)
+            values = arithmetic.array(law.chain.fitness)
+            columns = np.column_stack([values, abs(values)] if arithmetic is FLOATS else [values])
+            total, *size = (column.reshape(self.t.shape) for column in law.expectations(self.t.ravel(), columns).T)
+            if arithmetic is FLOATS and (abs(total) < 1e-3 * size[0]).any():
                 raise Imprecise("fitness values of both signs cancel")
             return self._vouched(arithmetic, total, 1)
 
@@ -89,9 +91,14 @@ class FitnessDistribution(RandomResult):
     def __repr__(self) -> str:
         return f"<fitness of {self.task} after a fixed number of iterations, by {self.method}>"
 
+    def _law(self, arithmetic: Arithmetic) -> ChainLaw:
+        law: ChainLaw = self._kept("law", arithmetic, lambda arithmetic: ChainLaw(self._solver.chain(arithmetic)))
+        return law
+
     def _pmf(self, arithmetic: Arithmetic) -> Array:
         def compute(arithmetic: Arithmetic) -> Array:
-            law = ChainLaw(self._solver.chain(arithmetic))
+            law = self._law(arithmetic)
+            check_limit("times by states", self.t.size * len(law.chain), arithmetic.limit(5e7, 1e6, 1e5))
             has_value = law.chain.fitness[:, None] == np.unique(law.chain.fitness)
             columns = arithmetic.array(has_value.ravel()).reshape(has_value.shape)
             return law.expectations(self.t.ravel(), columns).reshape(*self.t.shape, columns.shape[1])

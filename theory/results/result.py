@@ -1,7 +1,9 @@
 """Put a question to a solver in the kind of number that the user has chosen."""
 
+import contextlib
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -92,12 +94,17 @@ class Result(FloatResult):
         return answer
 
     def _ask(self, question: Question, root: bool = False, may_underflow: bool = True) -> Any:
-        try:
+        with self._with_remedy():
             if self.is_exact:
                 return self._solver.exactly(question)
             if self._digits is not None:
                 return to_mpf(in_balls(question, self._digits, root), self._digits)
             return in_floats(question, root, may_underflow, self._takes_any_size)
+
+    @contextlib.contextmanager
+    def _with_remedy(self) -> Iterator[None]:
+        try:
+            yield
         except OutOfReach as error:
             raise OutOfReach(f"{error}{self._remedy()}") from None
 

@@ -1,5 +1,6 @@
 """The runtime of an algorithm on a problem."""
 
+import contextlib
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from theory.descriptions import Profile, Task
 from theory.display.notebook import html_table
 from theory.distributions import ChainLaw, Kind, Law, quantiles
 from theory.distributions.law import whole_numbers
-from theory.errors import OutOfReach
+from theory.errors import Imprecise, OutOfReach
 from theory.formulas import Formula, as_formula, constant
 from theory.results import plots
 from theory.results.result import RandomResult
@@ -165,15 +166,16 @@ class Runtime(RandomResult):
         def exact(k: int) -> sympy.Expr:
             return 1 - as_formula(given[k]) if from_above else as_formula(given[k])
 
-        def question(arithmetic: Arithmetic) -> Array:
-            if arithmetic is not FLOATS:
-                raise OutOfReach("no quantile is searched")
+        with self.floats()._with_remedy(), np.errstate(all="ignore"):
             law, (offset, factor) = self._law(FLOATS), self.task.clock
             if isinstance(law, ChainLaw) and lower.max(initial=0) > 0.1 and upper.max(initial=0) > 0:
-                law.check_reach(self._rough_mean())
-            return np.asarray(offset + factor * quantiles(self._law, lower, upper, exact).reshape(np.shape(q)))
-
-        return self.floats()._ask(question)
+                with contextlib.suppress(Imprecise):
+                    law.check_reach(self._rough_mean())
+            generations = quantiles(self._law, lower, upper, exact).reshape(np.shape(q))
+            times = offset + factor * generations
+        if (np.isinf(times) > np.isinf(generations)).any():
+            raise OverflowError("the quantile is past the range of floats")
+        return times if np.ndim(q) else float(times)
 
     def _rough_mean(self) -> int:
         """In generations, and 0 if infinite or unknown. It tells at once that a search would go too far."""

@@ -97,7 +97,7 @@ def _by_quadrature(arithmetic: Arithmetic, rates: Array, missing: Scalar) -> tup
     total = summed(range(first_u * 4, last_u * 4), 4)
     tolerance = np.exp(arithmetic.number(math.floor(arithmetic.log_epsilon * 0.8)))
     for per_unit in (2**k for k in range(3, 14)):
-        check_limit("steps of the quadrature", per_unit * len(rates), arithmetic.limit(3e8, 2e6, 0))
+        check_limit("steps of the quadrature", per_unit * len(rates), arithmetic.limit(3e8, 2e6, 0, order=1))
         coarse, total = (
             total,
             total / 2 + summed(range(first_u * per_unit + 1, last_u * per_unit, 2), per_unit),

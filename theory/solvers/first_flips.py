@@ -25,7 +25,7 @@ def first_flip_chances(arithmetic: Arithmetic, task: Task, count: int) -> Array:
     if not is_blind(task):
         if "f" not in mutation.variables:
             return _by_position(arithmetic, task, None)[:count]
-        check_limit("n for rates by both position and fitness", n, arithmetic.limit(20_000, 700, 200))
+        check_limit("n for rates by both position and fitness", n, arithmetic.limit(20_000, 700, 200, order=2))
         return np.fromiter((_by_position(arithmetic, task, f)[f] for f in range(count)), arithmetic.dtype)
     if isinstance(mutation, OneBit):
         return np.broadcast_to(one_flip_chance(arithmetic, task, fitness)[0] / n, count)
@@ -78,7 +78,9 @@ def _of_k_bits(arithmetic: Arithmetic, n: int, counts: Array) -> Array:
     """C(n - j, k - 1)/C(n, k), as k/n times the chance that the other k - 1 flips miss the bits before j."""
     order = np.argsort(counts, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(counts[order])) + 1)
-    check_limit("steps for these numbers of flips", sum(int(at[-1]) for at in groups), arithmetic.limit(1e9, 1e7, 1e6))
+    check_limit(
+        "steps for these numbers of flips", sum(int(at[-1]) for at in groups), arithmetic.limit(1e9, 1e7, 1e6, order=1)
+    )
     chances = arithmetic.full(len(counts), 0)
     for levels in groups:
         if k := int(counts[levels[0]]):
@@ -91,7 +93,7 @@ def _of_k_bits(arithmetic: Arithmetic, n: int, counts: Array) -> Array:
 
 def of_mixture(arithmetic: Arithmetic, first: Array, p: Array, q: Array, count: int) -> Array:
     """The sum of first * q^(j-1) over the rates. Floats drop the rates that have become negligible."""
-    check_limit("rates times bits", len(p) * count, arithmetic.limit(1e12, 1e7, 1e5))
+    check_limit("rates times bits", len(p) * count, arithmetic.limit(1e12, 1e7, 1e5, order=1))
     chances, begin = [], 0
     while begin < count:
         end = min(count, 2 * begin + 1, begin + max(1, 2**21 // len(p)) ** 2)

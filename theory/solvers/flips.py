@@ -62,7 +62,9 @@ def _rate_mixture(arithmetic: Arithmetic, mutation: Mutation, n: int, f: Any) ->
         if isinstance(mutation, RandomRate) and not mutation.is_finite:
             weights, p, q = stand_in(arithmetic, mutation.weights, n)
         else:
-            check_limit("n for HeavyTailed", n * isinstance(mutation, HeavyTailed), arithmetic.limit(3e7, 1e5, 2000))
+            check_limit(
+                "n for HeavyTailed", n * isinstance(mutation, HeavyTailed), arithmetic.limit(1e7, 1e5, 2000, order=1)
+            )
             weights, p, q = mutation.mixture(arithmetic, n)
         used = ~arithmetic.is_zero(weights)
         return weights[used, None], p[used, None], q[used, None]

@@ -67,8 +67,8 @@ class LeadingOffspringSolver(ChainSolver):
 
     def _chain(self, arithmetic: Arithmetic, depth: int, cut: Scalar) -> Chain:
         task, count = self.task, level_count(self.task)
-        most_levels = arithmetic.limit(6e7, 1e6, 2e4) // max(depth, 1) ** 2
-        check_limit("n for several offspring", count, max(most_levels, arithmetic.limit(390, 100, 27)))
+        most_levels = arithmetic.limit(6e7, 1e6, 2e4, order=1) // max(depth, 1) ** 2
+        check_limit("n for several offspring", count, max(most_levels, arithmetic.limit(390, 100, 27, order=3)))
         gains = _Gains(arithmetic, task, depth)
         return level_chain(
             arithmetic, task, lambda f: gains.at(f, min(depth, count - f)), cut=cut, underflow=underflow(task)

@@ -44,7 +44,7 @@ def level_count(task: Task) -> int:
 
 
 def longest_length(arithmetic: Arithmetic) -> float:
-    return arithmetic.limit(3e7, 1e6, 200 if arithmetic is EXPRESSIONS else 3000)
+    return arithmetic.limit(3e7, 1e6, 200 if arithmetic is EXPRESSIONS else 3000, order=1)
 
 
 def level_chain(arithmetic: Arithmetic, task: Task, gains: Callable[[int], Array], **properties: Any) -> Chain:
@@ -125,7 +125,9 @@ class LeadingOnesSolver(WaitingTimeSum):
 
     def chain(self, arithmetic: Arithmetic) -> Chain:
         count = level_count(self.task)
-        check_limit("n for the chain over the number of leading ones", count, arithmetic.limit(20_000, 2000, 300))
+        check_limit(
+            "n for the chain over the number of leading ones", count, arithmetic.limit(20_000, 2000, 300, order=2)
+        )
         rates = self.rates(arithmetic)
         half = arithmetic.full(count, 1) / 2
         powers = arithmetic.none_so_far(half, half)

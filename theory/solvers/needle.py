@@ -31,7 +31,7 @@ class NeedleSolver(OnesChainSolver):
         if isinstance(task.mutation, OneBit):
             return np.asarray(single * one_flip_chance(arithmetic, task, 0)[0])
         weights, p, q = rate_mixture(arithmetic, task, 0)
-        check_limit("rates times bits", len(p) * n, arithmetic.limit(0, 5e6, 1e4))
+        check_limit("rates times bits", len(p) * n, arithmetic.limit(0, 5e6, 1e4, order=1))
         # Odd and even numbers of flips are tracked apart, since 1 - (1 - 2p)^j cancels.
         odd, even, gaps = p, q, []
         for _ in range(n):
@@ -43,7 +43,7 @@ class NeedleSolver(OnesChainSolver):
         n = self.task.n
         if arithmetic is FLOATS:
             raise Imprecise("times near 2^n need the range of balls")
-        check_limit("n for Needle", n, arithmetic.limit(0, 1e6, 300))
+        check_limit("n for Needle", n, arithmetic.limit(0, 1e6, 300, order=1))
         gaps = self._gaps(arithmetic)
         if arithmetic.is_zero(gaps).any():
             return math.inf

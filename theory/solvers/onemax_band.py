@@ -14,7 +14,7 @@ from theory import symbols
 from theory.arithmetic import FLOATS, RATIONALS, Arithmetic, Array, Scalar
 from theory.arithmetic.floats import TINY
 from theory.chains.descent import Descent
-from theory.descriptions import KBits, OneBit, Task
+from theory.descriptions import HeavyTailed, KBits, OneBit, Task
 from theory.distributions import ChainLaw, Law
 from theory.distributions.contour_law import ContourLaw
 from theory.distributions.generating_functions import OfDescent
@@ -34,7 +34,7 @@ _MOST_BY_MATRIX = 300
 class OneMaxSolver(OnesChainSolver):
     def moment(self, arithmetic: Arithmetic, variance: bool) -> Scalar:
         task = self.task
-        if task.goal <= 0 or (arithmetic.is_exact and not _is_short_in_fractions(arithmetic, task)):
+        if _has_no_band(task) or (arithmetic.is_exact and not _is_short_in_fractions(arithmetic, task)):
             return super().moment(arithmetic, variance)
         zeros = _states(task, arithmetic.limit(3e7, 2e5, 2000))
         if not len(zeros):
@@ -47,6 +47,7 @@ class OneMaxSolver(OnesChainSolver):
         zeros = _likely_states(task, zeros, log_cut)
         width = None if stuck else _width(task, zeros, log_cut, arithmetic.limit(1, 4, 4) * _WIDEST)
         if width is not None and (arithmetic is FLOATS or width**2 < 80 * task.n):
+            check_limit("states times flips", len(zeros) * width, arithmetic.limit(math.inf, 1.2e7, math.inf, order=1))
             try:
                 return _Band(arithmetic, task, zeros, width).moment(variance, log_cut)
             except Imprecise:
@@ -56,7 +57,7 @@ class OneMaxSolver(OnesChainSolver):
 
     def law(self, arithmetic: Arithmetic) -> Law:
         task, by_matrix = self.task, functools.cache(lambda: ChainLaw(self.chain(arithmetic)))
-        if arithmetic is not FLOATS or task.n <= _MOST_BY_MATRIX or task.goal <= 0:
+        if arithmetic is not FLOATS or task.n <= _MOST_BY_MATRIX or _has_no_band(task):
             return by_matrix()
         check_limit("n for a whole distribution", task.n, 2e5)
         zeros = _states(task, math.inf)
@@ -83,6 +84,10 @@ def _states(task: Task, limit: float) -> Array:
 
 def _may_stick(task: Task, zeros: Array) -> bool:
     return any((fewest_flips(task, task.n - part) >= 2 * part).any() for part in _by_fitness(task, zeros))
+
+
+def _has_no_band(task: Task) -> bool:
+    return task.goal <= 0 or isinstance(task.mutation, HeavyTailed)
 
 
 def _has_hard_band(task: Task) -> bool:

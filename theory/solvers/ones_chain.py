@@ -56,12 +56,12 @@ def _by_convolution(arithmetic: Arithmetic, task: Task, f: Any) -> Callable[[int
 def ones_after_mutation(arithmetic: Arithmetic, task: Task) -> tuple[Callable[[int, Any], Array], float]:
     """A function from a parent's ones and fitness to the chances of 0..n ones, and what underflow may drop."""
     n, mutation = task.n, task.mutation
-    check_limit("n for the chain over the number of ones", n, arithmetic.limit(20_000, 2000, 300))
+    check_limit("n for the chain over the number of ones", n, arithmetic.limit(20_000, 2000, 300, order=2))
     few = is_finite_mixture(task) and (
         "f" in mutation.variables or len(rate_mixture(arithmetic, task, None)[0]) <= _MOST_CONVOLUTIONS
     )
     if not few and not isinstance(mutation, KBits | OneBit):
-        check_limit("n for a mutation with many rates", n, arithmetic.limit(10_000, 300, 60))
+        check_limit("n for a mutation with many rates", n, arithmetic.limit(10_000, 300, 60, order=3))
     build = _by_convolution if few else by_counts
     at_fitness = functools.lru_cache(maxsize=1)(functools.partial(build, arithmetic, task))
     by_fitness = "f" in mutation.variables

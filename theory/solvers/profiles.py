@@ -10,8 +10,9 @@ from theory.arithmetic import FLOATS, Arithmetic, Array
 from theory.arithmetic.retries import in_floats
 from theory.descriptions import Task
 from theory.errors import Imprecise, check_limit
-from theory.solvers.base import Solver
+from theory.solvers.base import ChainSolver, Solver
 from theory.solvers.leading_ones import LeadingOnesSolver, longest_length, mean_term, variance_term
+from theory.solvers.onemax_band import OneMaxSolver
 
 _PIECE = 2**16
 
@@ -58,6 +59,9 @@ class ProfileSolver(Solver):
 
     def _each(self, arithmetic: Arithmetic, moment: str) -> Array:
         check_limit("lengths that are solved one by one", len(self._lengths), 10**5)
+        if isinstance(self._longest, ChainSolver):
+            most = arithmetic.limit(1e8 if isinstance(self._longest, OneMaxSolver) else 1e6, 1e5, 2e4)
+            check_limit("the sum of the lengths", sum(self._lengths.tolist()), max(most, 20 * self._longest.task.n))
         answers: Array = np.empty(len(self._lengths), arithmetic.dtype)
         # The longest comes first, so that a refusal comes at once.
         for k in np.argsort(-self._lengths):

@@ -37,6 +37,7 @@ class StringChainSolver(ChainSolver):
 
     def _widest_level(self, arithmetic: Arithmetic) -> int:
         check_limit("n for the chain over all strings", self.task.n, arithmetic.limit(16, 10, 8))
+        check_limit("strings", 2**self.task.n, arithmetic.limit(2**16, 2**10, 2**8, order=2))
         return int(np.unique(self.fitness[self.fitness < self.task.goal], return_counts=True)[1].max(initial=0))
 
     def moment(self, arithmetic: Arithmetic, variance: bool) -> Scalar:
