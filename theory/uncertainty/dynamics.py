@@ -130,7 +130,7 @@ def _product_with(matrix: Array) -> tuple[Callable[[Array], Array], int]:
     """x -> x M, and its operations. Far moves underflow, so in a block of columns most rows are zero."""
     blocks = []
     for block in np.array_split(matrix, -(-len(matrix) // _BLOCK), axis=1):
-        used = block.any(axis=1)
+        used = np.asarray(block.any(axis=1))
         rows = slice(used.argmax(), len(used) - used[::-1].argmax())
         blocks.append((rows, block[rows].copy()))
     work = sum(block.size for _, block in blocks)
