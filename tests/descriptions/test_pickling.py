@@ -11,6 +11,7 @@ TASK = ("EA()", "LeadingOnes(6)")
 RESULTS = {
     "runtime": lambda: theory.runtime(*TASK),
     "chain": lambda: theory.runtime("EA()", "Noisy(OneMax(5), OneBitNoise(1/2))"),
+    "random length": lambda: theory.runtime("EA(IteratedLog(1, 1))", "LeadingOnes(Geometric(1/4))"),
     "digits": lambda: theory.runtime("EA()", "OneMax(5)").digits(30),
     "exact": lambda: theory.runtime("EA()", "OneMax(100)").exact(),
     "symbolic": lambda: theory.runtime("EA(p)", "LeadingOnes(n)").exact(),

@@ -149,6 +149,10 @@ class Scipy(Description, abstract=True):
             return np.asarray(np.exp(logs[rows, steps]))
 
 
+def fits_scipy(parameter: sympy.Expr) -> bool:
+    return bool(parameter.is_number and (parameter == 0 or 1e-307 < abs(float(parameter)) < 1e307))
+
+
 def named(name: str, /, *arguments: Any, **options: Any) -> Scipy:
     """The distribution `scipy.stats.name(*arguments, **options)`."""
     parameters = list(inspect.signature(FAMILIES[name].ratio).parameters.values())[1:]
@@ -159,8 +163,8 @@ def named(name: str, /, *arguments: Any, **options: Any) -> Scipy:
         raise TypeError(f"{name} takes {', '.join(p.name for p in parameters)} and loc: {error}") from None
     bound.apply_defaults()
     *shapes, loc = (as_formula(value, f"{key} of {name}") for key, value in bound.arguments.items())
-    if not all(shape.is_number for shape in shapes) or not loc.is_Integer:
-        raise ValueError(f"{name} needs numbers for its parameters, and a whole number for loc")
+    if not all(map(fits_scipy, (*shapes, loc))) or not loc.is_Integer:
+        raise ValueError(f"{name} needs numbers in the range of floats for its parameters, and a whole number for loc")
     return Scipy(name, tuple(shapes), int(loc))
 
 

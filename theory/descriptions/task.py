@@ -14,6 +14,7 @@ from theory.arithmetic import EXPRESSIONS, FLOATS, Array
 from theory.descriptions.algorithms import EA, Algorithm, MutatingAlgorithm
 from theory.descriptions.base import brief
 from theory.descriptions.holes import refuse_holes
+from theory.descriptions.lengths import LengthDistribution
 from theory.descriptions.mutations import BitFlip, Masks, Mutation
 from theory.descriptions.parsing import parse
 from theory.descriptions.problems import Function, Hidden, LeadingOnes, OnesProblem, Problem, Unitation, as_bits
@@ -87,10 +88,12 @@ class Task:
             raise ValueError(f"{brief(mutation)} needs the length of the long string, which Hidden leaves open")
         if self.start_text not in ("uniform", "zeros") and len(self.start_text) != self.n:
             raise ValueError(f"start must have n = {brief(self.n)} bits, not {len(self.start_text)}")
+        if isinstance(mutation, Masks) and self.hidden_at is None:
+            ends = {self.n.smallest, self.n.largest} if isinstance(self.n, LengthDistribution) else {self.n}
+            if isinstance(self.n, int | LengthDistribution) and ends != {mutation.length}:
+                raise ValueError(f"the masks must have n = {brief(self.n)} bits, not {mutation.length}")
         if not isinstance(self.n, int):
             return
-        if isinstance(mutation, Masks) and self.hidden_at is None and mutation.length != self.n:
-            raise ValueError(f"the masks must have n = {self.n} bits, not {mutation.length}")
         if self.noise is not None:
             self.noise.check(self.n)
         if self.target is not None:

@@ -10,7 +10,7 @@ import sympy
 
 from theory.descriptions.base import CONSTRUCTORS, Description, brief, spell
 from theory.descriptions.length_distributions import Lengths
-from theory.descriptions.length_families import Scipy
+from theory.descriptions.length_families import Scipy, fits_scipy
 from theory.formulas import as_formula, as_integer
 
 # `parse` knows these by name, and any other as continuous("name", ...).
@@ -63,8 +63,8 @@ def continuous(name: str, /, *arguments: Any, **options: Any) -> Continuous:
         raise TypeError(f"{name} takes {', '.join(p.name for p in parameters)}: {error}") from None
     bound.apply_defaults()
     *shapes, loc, scale = values = [as_formula(value, f"{key} of {name}") for key, value in bound.arguments.items()]
-    if not all(value.is_number for value in values):
-        raise ValueError(f"{name} needs numbers for its parameters")
+    if not all(map(fits_scipy, values)):
+        raise ValueError(f"{name} needs numbers in the range of floats for its parameters")
     law = Continuous(name, tuple(shapes), loc, scale)
     if np.isnan(law.frozen.support()[0]):
         raise ValueError(f"the parameters of {law!r} are outside the range that scipy.stats.{name} allows")

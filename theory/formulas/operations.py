@@ -63,9 +63,18 @@ def checked(result: sympy.Basic) -> sympy.Basic:
                 raise _too_long()
             if part is not result:
                 check_inner(part)
+        elif part.is_Pow and part.base.is_Rational:
+            _check_root(*part.args)
         elif part in (sympy.zoo, sympy.nan, sympy.I, sympy.oo, -sympy.oo):
             raise ArithmeticError
     return result
+
+
+def _check_root(base: sympy.Rational, exponent: sympy.Expr) -> None:
+    if _height(base) > 10**_MOST_ROOT_DIGITS:
+        raise TooLarge(f"a number under a root is too long: the limit is {_MOST_ROOT_DIGITS} digits")
+    if _height(base) > 1 and exponent.is_Rational and exponent.q > 10**20:
+        raise TooLarge("the exponent of a number may have at most 20 decimal places")
 
 
 def check_inner(value: Any) -> None:
@@ -99,10 +108,7 @@ def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     if not exponent.is_Integer and constant_part != 0:
         if base.is_number and _ball(base) < 0:
             raise ArithmeticError
-        if _height_within(base) > 10**_MOST_ROOT_DIGITS:
-            raise TooLarge(f"a number under a root is too long: the limit is {_MOST_ROOT_DIGITS} digits")
-        if base.is_number and exponent.is_Rational and exponent.q > 10**20:
-            raise TooLarge("the exponent of a number may have at most 20 decimal places")
+        _check_root(base.as_coeff_Mul()[0], exponent)
     return raised(base, exponent)
 
 
