@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.simulation import LONGEST_STRING, _leap_plan
+from sim.simulation import LONGEST_STRING, leap_plan
 from theory.arithmetic import FLOATS
 from theory.descriptions import BitFlip, Needle, OneBit, Task, Tournament, Unitation, rate_values
 
@@ -24,7 +24,7 @@ def evaluations_per_run(task: Task, time: Any) -> float:
 
 def takes_days(task: Task, time: Any, runs: int, engine: str) -> bool:
     work = runs * evaluations_per_run(task, time) * (1 if task.is_classic else _DEARER)
-    if work <= MOST_EVALUATIONS or _leap_plan(task, engine) is None:
+    if work <= MOST_EVALUATIONS or leap_plan(task, engine) is None:
         return work > MOST_EVALUATIONS
     if isinstance(task.algorithm, Tournament):
         return work * min(1, _COUNTED_GENERATION / task.evaluations[1]) > MOST_EVALUATIONS

@@ -9,7 +9,6 @@ import numpy as np
 import sympy
 
 from sim.results import FitnessSamples, Runs, Trace
-from theory import symbols
 from theory.arithmetic import FLOATS
 from theory.descriptions import UMDA, CompactGA, LeadingOnes, LengthDistribution, OnesProblem, Profile, Task
 from theory.descriptions.base import brief
@@ -61,7 +60,7 @@ def run(
         whole = _bounded(budget, "budget", initial, LARGEST_BUDGET)
         limit, generations = float(whole), float((whole - initial) // per_generation)
     seed = _seed(seed)
-    leap = _leap_plan(task, engine)
+    leap = leap_plan(task, engine)
     times, _, lengths = _simulate(task, runs, seed, generations, np.zeros(0), threads, first=first, leap=leap)
     finished = times < math.inf
     with np.errstate(over="ignore"):
@@ -136,7 +135,7 @@ def trace(
     )
 
 
-def _leap_plan(task: Task, engine: str) -> Any:
+def leap_plan(task: Task, engine: str) -> Any:
     """The kind of plan with which to leap, or None for the `step` engine."""
     if engine == "step" or task.parameters or not isinstance(task.n, int | LengthDistribution):
         return None  # `_simulate` words the refusal
@@ -147,6 +146,16 @@ def _leap_plan(task: Task, engine: str) -> Any:
     if engine == "leap":
         raise OutOfReach(f"the leap engine does not cover {task}: {leap}; use the engine 'step' or 'auto'")
     return None
+
+
+def _step_plan(task: Task, logbook: Any) -> Any:
+    if task.is_classic and logbook is None:
+        from sim.engines.plan import Plan
+
+        return Plan
+    from sim.populations.plan import PopulationPlan
+
+    return functools.partial(PopulationPlan, logbook=logbook)
 
 
 def _levels(task: Task) -> Any:
@@ -183,7 +192,7 @@ def _samples(fitness: Any, checkpoints: Any, wanted: Any, seed: int, task: Task)
 def _bounded(value: Any, name: str, least: int, most: int) -> int:
     whole = as_integer(value, name, least)
     if whole > most:
-        raise OutOfReach(f"a simulation takes {name} up to {most:.0e}, not {sympy.Float(whole, 3):.3g}")
+        raise OutOfReach(f"a simulation takes {name} up to {most:.4g}, not {sympy.Float(whole, 4):.4g}")
     return whole
 
 
@@ -227,20 +236,12 @@ def _simulate(
     _bounded(task.algorithm.offspring, "offspring", 1, MOST_OFFSPRING)
     if threads is not None:
         threads = _bounded(threads, "threads", 1, MOST_THREADS)
-    if unset := task.algorithm.free_symbols - {symbols.n, symbols.i, symbols.f}:
-        raise ValueError(f"a simulation needs a number for the symbol {min(map(str, unset))}")
+    if task.parameters:
+        raise ValueError(f"a simulation needs a number for the symbol {min(map(str, task.parameters))}")
     first = _bounded(first, "first", 0, 10**18)
     lengths = _lengths(task, runs, seed, first)
 
     from sim.engines.pool import simulate  # numba is slow to import
 
-    if leap is not None:
-        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, leap, first)
-    elif task.is_classic and logbook is None:
-        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, first_run=first)
-    else:
-        from sim.populations.plan import PopulationPlan
-
-        plan = functools.partial(PopulationPlan, logbook=logbook)
-        times, fitness = simulate(task, runs, lengths, seed, budget, checkpoints, threads, plan, first)
-    return times, fitness, lengths
+    plan = leap or _step_plan(task, logbook)
+    return *simulate(task, runs, lengths, seed, budget, checkpoints, threads, plan, first), lengths

@@ -6,19 +6,18 @@ from typing import Any
 import numpy as np
 
 from sim.engines import step
-from sim.engines.stuck import DeadEnds
+from sim.engines.stuck import Allowance, DeadEnds
 from sim.mutations.block import new_block
 from sim.mutations.models import mutation_model
 from sim.mutations.rows import RateTables
 from sim.native.bridge import Bridge, Callbacks
 from sim.native.jit import Bits, Floats, Integers, kernel, scratch, variant_of
 from sim.native.streams import new_stream
+from sim.problems.interface import exact_fitness
 from sim.problems.models import problem_model
 from theory.descriptions import Task
 
-# The search for a way out takes about as long as the stall that prompted it.
 _SECONDS_PER_BLOCK = 1e-6
-_LEAST_SEARCH = 1e-3
 
 
 def new_meter() -> Floats:
@@ -37,7 +36,7 @@ class Plan:
         self.start = np.array(task.start or (), np.uint8)
         self.problem = problem_model(task)
         self.mutation = mutation_model(task.mutation, task)
-        self.dead_ends = DeadEnds(self.problem.rivals, self.fitness)
+        self.dead_ends = DeadEnds(self.problem)
         self.varies = "f" in task.mutation.variables
         levels, lowest = self.problem.levels, 0
         if self.varies and levels is not None:
@@ -51,12 +50,11 @@ class Plan:
         return Player(self, orders, bridge, meter)
 
     def fitness(self, bits: Bits) -> Any:
-        return self.task.problem.fitness(bits[None].astype(np.int64))[0]
+        return exact_fitness(self.task.problem, bits)
 
     def is_stuck(self, bits: Bits, blocks: int, bridge: Bridge) -> bool:
         moves = self.mutation.moves(np.array([self.fitness(bits)]) if self.varies else None)
-        seconds = _LEAST_SEARCH + _SECONDS_PER_BLOCK * blocks
-        return self.dead_ends.contain(bits, moves, seconds, lambda: bool(bridge.stop[0]))
+        return self.dead_ends.contain(bits, moves, Allowance(_SECONDS_PER_BLOCK * blocks, len(bits), bridge))
 
 
 class Player:

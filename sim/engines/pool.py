@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sim.engines import step
-from sim.engines.plan import Plan, new_meter
+from sim.engines.plan import new_meter
 from sim.engines.progress import wait_for
 from sim.native.bridge import Bridge
 from sim.native.jit import Floats, Integers
@@ -55,12 +55,12 @@ def simulate(
     budget: float,
     checkpoints: Floats,
     threads: int | None,
-    new_plan: Callable[[Task], Any] = Plan,
-    first_run: int = 0,
+    new_plan: Callable[[Task], Any],
+    first_run: int,
 ) -> tuple[Floats, Floats]:
     """The generations that each run took, and its fitness at each checkpoint; see `step.Orders`.
 
-    A plan has `most_threads`, and makes a `player` for each thread, as `Plan` does.
+    A plan has `most_threads`, and makes a `player` for each thread, as `plan.Plan` does.
     """
     bridge = Bridge()
     times, fitness = np.empty(runs), np.empty((runs, len(checkpoints)))

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.mutations.block import LARGEST_DRAW, Block, draw
+from sim.mutations.block import LARGEST_DRAW, USUAL_FLIPS, Block, draw
 from sim.mutations.rows import Rows, row_for
-from sim.native.intrinsics import call
+from sim.native.intrinsics import call, window
 from sim.native.jit import Bits, Floats, Indices, Integers, jitted, signed, unsigned
 from sim.native.streams import Stream, Words, open_stream, uniform, word
 from sim.problems.interface import adopt, begin, challenge, coast
@@ -18,6 +18,8 @@ from sim.problems.interface import adopt, begin, challenge, coast
 RUNS_DONE, GENERATIONS, PATIENCE = range(3)
 # Blocks without improvement before a run is examined. The number doubles each time that was needless.
 LEAST_PATIENCE = 64
+# What `is_stuck` is told of a run that waits for longer than floats can count.
+ENDLESS_SEARCH = 2**40
 _FIRST_DRAW = 32
 
 
@@ -83,9 +85,14 @@ def play(sampler: Any, problem: Any, work: Workspace, orders: Orders, runs: Inte
                 if not tried:
                     generation = np.ceil((made + birth) / offspring)
                     time, last = done + generation, max(birth, generation * offspring - made)
+                k += 1
+                for _ in range(USUAL_FLIPS - 1):
+                    k += block.birth[unsigned(k)] == birth
                 while block.birth[unsigned(k)] == birth:
                     k += 1
-                lead = challenge(problem, bits, block.position[first:k], work.leader[:lead_flips])
+                lead = challenge(
+                    problem, bits, window(block.position, first, k - first), window(work.leader, 0, lead_flips)
+                )
                 tried += 1
                 if lead >= 0:
                     improved |= lead > 0
@@ -106,7 +113,7 @@ def play(sampler: Any, problem: Any, work: Workspace, orders: Orders, runs: Inte
                         checkpoint += 1
                     for j in range(lead_flips):
                         bits[work.leader[j]] ^= 1
-                    fitness, level, solved = adopt(problem, bits, work.leader[:lead_flips])
+                    fitness, level, solved = adopt(problem, bits, window(work.leader, 0, lead_flips))
                 if improved:
                     stalled = 0
                     if work.rows.varies:
@@ -119,7 +126,7 @@ def play(sampler: Any, problem: Any, work: Workspace, orders: Orders, runs: Inte
             else:
                 # Draw the next block.
                 passed = np.floor((made + span) / offspring)
-                meter[GENERATIONS] += min(passed, orders.budget)
+                meter[GENERATIONS] += min(passed, orders.budget) if passed < np.inf else 0.0
                 done += passed
                 made = min(max(made + span - passed * offspring, 0.0), offspring - 1)
                 last -= span
@@ -142,7 +149,7 @@ def play(sampler: Any, problem: Any, work: Workspace, orders: Orders, runs: Inte
 
         orders.times[run] = time if solved else np.inf
         endless = time == np.inf if solved else done == np.inf and orders.budget == np.inf
-        if endless and (solved or not call(work.is_stuck, 2**40)):
+        if endless and (solved or not call(work.is_stuck, ENDLESS_SEARCH)):
             orders.times[run] = np.nan
         for later in range(checkpoint, len(orders.checkpoints)):
             orders.fitness[run, later] = fitness

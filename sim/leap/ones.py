@@ -4,7 +4,6 @@ Only the number of ones matters then. A run waits for the generation that change
 The chances for a parent are worked out when a run first meets it, so a short run pays for little.
 """
 
-import bisect
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -19,7 +18,8 @@ from sim.native.bridge import Bridge
 from sim.native.intrinsics import count_ones
 from sim.native.jit import Floats, Indices, Integers, jitted, jitted_apart, scratch, signed, unsigned
 from sim.native.streams import Stream, exponential, open_stream, uniform, word
-from theory.descriptions import OnesProblem, Task
+from sim.problems.ones import ranked
+from theory.descriptions import Task
 
 _ONES, _USED = range(2)
 _UNKNOWN = np.uint32(2**32 - 1)
@@ -134,15 +134,6 @@ def play(landscape: Landscape, counts: Counts, moves: Moves, runner: Runner, ord
         moves.state[_ONES] = ones
         count_time(runner, orders, time - counted)
         finish(runner, orders, run, time, level[ones] >= landscape.goal)
-
-
-def ranked(task: Task) -> tuple[Any, Integers, int]:
-    """The exact fitness by level, the level by number of ones, and the level of the goal."""
-    assert isinstance(task.problem, OnesProblem)
-    values = task.problem.by_ones()
-    is_sorted = (values[1:] > values[:-1]).all()
-    values, level = (values, np.arange(len(values))) if is_sorted else np.unique(values, return_inverse=True)
-    return values, level, bisect.bisect_left(values, task.goal, key=lambda x: x if values.dtype == object else int(x))
 
 
 def ones_first(ones: int, n: int) -> Any:

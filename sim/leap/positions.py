@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.engines.step import Orders
-from sim.leap.ones import ranked
 from sim.leap.runner import LeapPlan, Runner, count_time, finish, is_hopeless
 from sim.mutations.block import hazard, wait
 from sim.mutations.independent import CERTAIN
@@ -21,6 +20,7 @@ from sim.mutations.models import checked_one_bit_rates, rates_at
 from sim.native.bridge import Bridge
 from sim.native.jit import Bits, Floats, Indices, Integers, jitted, scratch, signed, unsigned
 from sim.native.streams import Stream, exponential, open_stream, uniform, word
+from sim.problems.ones import ranked
 from theory.descriptions import BitFlip, OneBit, Task
 
 

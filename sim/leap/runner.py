@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.engines.plan import Plan
-from sim.engines.step import GENERATIONS, LEAST_PATIENCE, PATIENCE, RUNS_DONE, Orders
+from sim.engines.step import ENDLESS_SEARCH, GENERATIONS, LEAST_PATIENCE, PATIENCE, RUNS_DONE, Orders
 from sim.native.bridge import Bridge, Callbacks
 from sim.native.intrinsics import call
 from sim.native.jit import Bits, Floats, Integers, jitted, kernel, variant_of
@@ -16,7 +16,6 @@ from theory.descriptions import Task
 
 # Patience is counted in blocks of this many leaps.
 _BLOCK = 512
-_ENDLESS_SEARCH = 2**40
 
 
 class Runner(NamedTuple):
@@ -77,7 +76,7 @@ def is_hopeless(runner: Runner, stalled: int) -> bool:
 def finish(runner: Runner, orders: Orders, run: int, time: float, solved: bool) -> None:
     """An infinite `time` is a wait for the impossible, or one that is too long for a float."""
     orders.times[run] = time if solved and time <= orders.budget else np.inf
-    if time == np.inf and orders.budget == np.inf and not call(runner.is_stuck, _ENDLESS_SEARCH):
+    if time == np.inf and orders.budget == np.inf and not call(runner.is_stuck, ENDLESS_SEARCH):
         orders.times[run] = np.nan
     runner.meter[RUNS_DONE] += 1
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.engines.step import GENERATIONS, Orders
+from sim.engines.stuck import Allowance
 from sim.leap.binomial import binomial
 from sim.leap.counts import (
     NEGLIGIBLE,
@@ -25,7 +26,7 @@ from sim.leap.counts import (
     select_row,
     spread,
 )
-from sim.leap.ones import ones_first, ranked
+from sim.leap.ones import ones_first
 from sim.leap.runner import LeapPlan, Runner, finish, is_hopeless
 from sim.mutations.models import mutation_model
 from sim.native.bridge import Bridge
@@ -33,6 +34,7 @@ from sim.native.intrinsics import sum_of
 from sim.native.jit import Bits, Floats, Integers, jitted, jitted_apart, scratch, signed, unsigned
 from sim.native.streams import Stream, open_stream
 from sim.populations.reach import Reach
+from sim.problems.ones import ranked
 from theory.descriptions import BitwiseNoise, GaussianNoise, OneBitNoise, Task, Tournament
 from theory.formulas import as_fraction
 
@@ -41,7 +43,6 @@ _MOST_SIGMAS = 10**6
 # A generation takes about as long as this many leaps of a single parent.
 _LEAPS_PER_GENERATION = 64
 _SECONDS_PER_BLOCK = 2e-5
-_LEAST_SEARCH = 1e-3
 
 
 class Setting(NamedTuple):
@@ -244,7 +245,6 @@ class TournamentPlan(LeapPlan):
             return (ones_first(ones, n) for ones in range(extent[0], extent[1]) if census.members[ones])
 
         def is_stuck(blocks: int) -> bool:
-            seconds = _LEAST_SEARCH + _SECONDS_PER_BLOCK * blocks
-            return self._reach.is_hopeless(members, seconds, lambda: bool(bridge.stop[0]))
+            return self._reach.is_hopeless(members, Allowance(_SECONDS_PER_BLOCK * blocks, n, bridge))
 
         return (self.setting, *channels, census, extent), is_stuck

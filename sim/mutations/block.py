@@ -15,6 +15,8 @@ from sim.native.streams import Stream
 LARGEST_DRAW = 512
 # A block ends once its births pass this, so that floats tell them apart.
 LATEST_BIRTH = 2.0**40
+# A loop over the flips of one offspring ends unpredictably, so hot ones take this many steps without a branch.
+USUAL_FLIPS = 3
 
 
 class Block(NamedTuple):

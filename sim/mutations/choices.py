@@ -4,11 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.mutations.block import LATEST_BIRTH, Block, wait
+from sim.mutations.block import LARGEST_DRAW, LATEST_BIRTH, Block, wait
 from sim.mutations.lookup import locate
 from sim.native.intrinsics import choose
-from sim.native.jit import Bits, Floats, Indices, Integers, unsigned
-from sim.native.streams import Stream, below, exponential, uniform
+from sim.native.jit import Bits, Floats, Indices, Integers, jitted, signed, unsigned
+from sim.native.streams import Stream, below, exponential, fill_exponential, fraction, reserve, uniform, word_at
+
+_LONGEST_BATCHED_WAIT = LATEST_BIRTH / LARGEST_DRAW
+
+
+@jitted
+def _fill_births(stream: Stream, block: Block, size: int, scale: float) -> float:
+    """For `size` offspring with one flip each. Returns the last birth."""
+    if not scale:
+        for k in range(unsigned(size)):
+            block.birth[k] = signed(k) + 1
+        return float(size)
+    fill_exponential(stream, block.birth, size, scale)
+    birth = 0
+    for k in range(unsigned(size)):
+        birth += int(block.birth[k]) + 1
+        block.birth[k] = birth
+    return float(birth)
 
 
 class UniformSubset(NamedTuple):
@@ -22,6 +39,11 @@ class UniformSubset(NamedTuple):
         scale, flips, n = self.scale[row], self.flips[row], len(self.taken)
         if flips == 0 or scale == np.inf:
             return 0, np.inf
+        if flips == 1 and scale < _LONGEST_BATCHED_WAIT:
+            places = reserve(stream, size)
+            for k in range(unsigned(size)):
+                block.position[k] = np.int32(fraction(word_at(places, k)) * n)
+            return size, _fill_births(stream, block, size, scale)
         count, birth = 0, 0.0
         while count < size and birth < LATEST_BIRTH:
             birth += wait(exponential(stream), scale) if scale else 1.0

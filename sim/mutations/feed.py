@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.mutations.block import LARGEST_DRAW, Block, draw, new_block
+from sim.native.intrinsics import window
 from sim.native.jit import Floats, Indices, Integers, jitted, jitted_apart, scratch, unsigned
 from sim.native.streams import Stream
 
@@ -40,13 +41,18 @@ def _refill(feed: Feed, row: int, stream: Stream) -> None:
 
 
 @jitted
-def open_span(feed: Feed, row: int, stream: Stream, most: int) -> tuple[Any, float, float]:
-    """Take from 1 to `most` strings. Returns k, a and b: they are those born in (a, b], with flips from k on."""
+def open_span(feed: Feed, row: int, stream: Stream, most: float) -> tuple[Any, float, float]:
+    """Offer from 1 to `most` strings. Returns k, a and b: they are those born in (a, b], with flips from k on."""
     if feed.clock[_MADE] == feed.clock[_SPAN]:
         _refill(feed, row, stream)
     made = feed.clock[_MADE]
-    reached = feed.clock[_MADE] = min(feed.clock[_SPAN], made + most)
-    return unsigned(feed.cursor[_NEXT]), made, reached
+    return unsigned(feed.cursor[_NEXT]), made, min(feed.clock[_SPAN], made + most)
+
+
+@jitted
+def close_span(feed: Feed, k: Any, reached: float) -> None:
+    """Take the strings up to `reached`, whose flips end before k."""
+    feed.cursor[_NEXT], feed.clock[_MADE] = k, reached
 
 
 @jitted
@@ -55,5 +61,23 @@ def flips_from(feed: Feed, first: Any, birth: float) -> tuple[Indices, Any]:
     last = first
     while feed.block.birth[last] == birth:
         last += unsigned(1)
-    feed.cursor[_NEXT] = last
-    return feed.block.position[np.uint32(first) : np.uint32(last)], last
+    return window(feed.block.position, first, last - first), last
+
+
+@jitted
+def next_flips(feed: Feed, row: int, stream: Stream) -> tuple[Indices]:
+    """Take one string. Its flips come in a tuple, since a kernel may not return a bare array."""
+    first, _, birth = open_span(feed, row, stream, 1.0)
+    flips, last = flips_from(feed, first, birth)
+    close_span(feed, last, birth)
+    return (flips,)
+
+
+@jitted
+def pass_copies(feed: Feed, count: int) -> bool:
+    """Take `count` strings if it is already known that none of them has flips."""
+    reached = feed.clock[_MADE] + count
+    if reached <= feed.clock[_SPAN] and reached < feed.block.birth[unsigned(feed.cursor[_NEXT])]:
+        feed.clock[_MADE] = reached
+        return True
+    return False

@@ -55,9 +55,11 @@ def rates_at(rate: Any, task: Task, f: Any) -> tuple[Floats, Floats]:
     i = task.positions[None] if "i" in variables(rate) else None
     p, q = probabilities(rate, FLOATS, n=task.n, i=i, f=None if f is None else f[:, None])
     p, q = np.atleast_2d(p), np.atleast_2d(q)
-    top = p.max(axis=1)
-    if getattr(task.mutation, "zero", None) == "resample" and (top[top > 0] < 1e-280).any():
-        raise OutOfReach("to resample, a simulation needs a rate of at least 1e-280 at some position")
+    if isinstance(task.mutation, BitFlip) and task.mutation.zero == "resample":
+        if not (top := p.max(axis=1)).all():
+            raise ValueError(f"{brief(task.mutation)} never makes an offspring where its rate is 0 at every position")
+        if (top < 1e-280).any():
+            raise OutOfReach("to resample, a simulation needs a rate of at least 1e-280 at some position")
     return p, q
 
 

@@ -7,57 +7,55 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.native.jit import Floats, Indices, jitted, jitted_apart, signed, unsigned
-from sim.native.streams import Stream, near_one, reserve, word_at
+from sim.native.streams import Stream, fraction, reserve, word_at
 
 single = np.float32
 Singles = NDArray[np.float32]
 
 _QUARTER_TURN, _LN4 = single(math.pi / 2 * 2.0**-31), single(math.log(4))
+_ROOT_HALF = single(math.sqrt(0.5)).view(np.int32)
 _HALF, _LOW_HALF = np.uint64(32), np.uint64(2**32 - 1)
-
-
-@jitted
-def _fraction(random_word: Any) -> float:
-    return float(signed(random_word >> unsigned(11))) * 2.0**-53
 
 
 @jitted_apart
 def fill_below(stream: Stream, out: Indices, count: int, bound: int) -> None:
     """Set `out[:count]` to numbers in 0, ..., bound - 1, whose chances are within 2^-32 of 1/bound."""
-    half = unsigned(count + 1) >> unsigned(1)
-    place, rest, factor = reserve(stream, signed(half)), unsigned(count) - half, unsigned(np.uint32(bound))
-    for k in range(half):
+    factor = unsigned(np.uint32(bound))
+    place, pairs = reserve(stream, (count + 1) >> 1), out[: count & -2].view(np.uint64)
+    for k in range(unsigned(count >> 1)):
         both = word_at(place, k)
-        out[rest + k] = (both >> _HALF) * factor >> _HALF
-        out[k] = (both & _LOW_HALF) * factor >> _HALF
+        pairs[k] = (both >> _HALF) * factor & ~_LOW_HALF | (both & _LOW_HALF) * factor >> _HALF
+    if count & 1:
+        out[count - 1] = (word_at(place, count >> 1) >> _HALF) * factor >> _HALF
 
 
 @jitted_apart
 def fill_uniform(stream: Stream, out: Floats, count: int) -> None:
     place = reserve(stream, count)
     for k in range(count):
-        out[k] = _fraction(word_at(place, k))
+        out[k] = fraction(word_at(place, k))
 
 
 @jitted_apart
 def fill_normal(stream: Stream, out: Singles, pairs: int, spare: Singles) -> None:
-    """Set `out[:2 * pairs]` to standard normals, by Box and Muller. `spare` has room for 3 numbers a pair.
+    """Set `out[:2 * pairs]` to standard normals, by Box and Muller. `spare` has room for 2 numbers a pair.
 
     A word gives 40 bits to the radius and 24 to the angle. libm does not vectorise, so series give the
     logarithm, and the sine and cosine of half the angle. The second pass is all in single precision.
     """
-    place, second, third = reserve(stream, pairs), unsigned(pairs), unsigned(2 * pairs)
+    place, second = reserve(stream, pairs), unsigned(pairs)
     for k in range(second):
         both = word_at(place, k)
-        m, exponent = near_one(signed(both >> unsigned(23)) | 1)
-        spare[k], spare[second + k], spare[third + k] = m - 1.0, 41 - exponent, np.int32(both << unsigned(8))
+        spare[k], spare[second + k] = signed(both >> unsigned(23)) | 1, np.int32(both << unsigned(8))
     for k in range(second):
-        above = spare[k]
+        bits = single(spare[k]).view(np.int32)
+        exponent = np.int32(bits - _ROOT_HALF) >> np.int32(23)
+        above = np.int32(bits - (exponent << np.int32(23))).view(single) - single(1)
         s = above / (above + single(2))
         z = s * s
         series = single(4) + z * (single(4 / 3) + z * (single(4 / 5) + z * (single(4 / 7) + z * single(4 / 9))))
-        radius = math.sqrt(spare[second + k] * _LN4 - s * series)
-        x = spare[third + k] * _QUARTER_TURN
+        radius = math.sqrt(single(np.int32(41 - exponent)) * _LN4 - s * series)
+        x = spare[second + k] * _QUARTER_TURN
         z = -x * x
         sin = single(1 / 5040) + z * (single(1 / 362880) + z * single(1 / 39916800))
         sin = x * (single(1) + z * (single(1 / 6) + z * (single(1 / 120) + z * sin)))
@@ -73,5 +71,5 @@ def coins(stream: Stream, chances: Floats, first: int, count: int) -> Any:
     """A word whose bit k is set with probability `chances[first + k]`, for k below `count`."""
     place, bits = reserve(stream, count), unsigned(0)
     for k in range(unsigned(count)):
-        bits |= unsigned(_fraction(word_at(place, k)) < chances[unsigned(first) + k]) << k
+        bits |= unsigned(fraction(word_at(place, k)) < chances[unsigned(first) + k]) << k
     return bits

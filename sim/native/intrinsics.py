@@ -104,6 +104,19 @@ def _copy_four(context: Any, source: Any, target: Any) -> Any:
     return types.none(types.uintp, types.uintp), generate
 
 
+def _window(context: Any, array: Any, first: Any, count: Any) -> Any:
+    """`array[first : first + count]`, without the tests for bounds that are negative or past the end."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(array)(context, builder, arguments[0])
+        view.data, view.nitems = builder.gep(view.data, [arguments[1]]), arguments[2]
+        view.shape = cgutils.pack_array(builder, [arguments[2]])
+        return view._getvalue()
+
+    return array(array, types.int64, types.int64), generate
+
+
+window = intrinsic(_window)
 copy_four = intrinsic(_copy_four)
 pack_eight = intrinsic(_pack_eight)
 sum_of = intrinsic(_sum_of)

@@ -81,9 +81,11 @@ def variant_of(*parts: Any) -> str:
 
 
 def scratch(size: int, dtype: DTypeLike = np.float64) -> NDArray[Any]:
-    """Zeros for one thread to write to, on cache lines that no other thread uses."""
-    margin = _CACHE_LINE // np.dtype(dtype).itemsize
-    return np.zeros(size + 2 * margin, dtype)[margin:-margin]
+    """Zeros for one thread to write to. They begin a cache line, and no other thread uses their lines."""
+    length = size * np.dtype(dtype).itemsize
+    memory = np.zeros(length + 3 * _CACHE_LINE, np.uint8)
+    first = _CACHE_LINE + -memory.ctypes.data % _CACHE_LINE
+    return memory[first : first + length].view(dtype)
 
 
 @functools.cache

@@ -74,9 +74,14 @@ def word_at(place: tuple[Any, Any], k: Any) -> Any:
 
 
 @jitted
-def uniform(stream: Stream) -> float:
+def fraction(random_word: Any) -> float:
     """Uniform on [0, 1)."""
-    return float(signed(word(stream) >> unsigned(11))) * 2.0**-53
+    return float(signed(random_word >> unsigned(11))) * 2.0**-53
+
+
+@jitted
+def uniform(stream: Stream) -> float:
+    return fraction(word(stream))
 
 
 @jitted

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.mutations.feed import Feed, discard, flips_from, open_span
+from sim.mutations.feed import Feed, close_span, discard, flips_from, open_span
 from sim.mutations.rows import Rows, row_for
+from sim.native.intrinsics import window
 from sim.native.jit import Bits, Floats, Indices, Integers, jitted, jitted_apart, scratch, signed, unsigned
 from sim.native.streams import Words, word
 from sim.native.strings import ALL_ONES, copy_row, toggle
@@ -52,18 +53,15 @@ def first_strings(breeder: Breeder, scene: Scene, members: Indices, size: int) -
 
 
 @jitted
-def open_brood(breeder: Breeder, scene: Scene, parent: Any, most: int) -> tuple[Any, float, float]:
-    """As `open_span`, for offspring of which the first has this parent."""
-    row = signed(0)
-    if breeder.rows.varies:
-        level = standing(scene.landscape, scene.strings.state[parent], scene.strings.value[parent])[1]
-        if level != breeder.level[0]:
-            discard(breeder.feed)
-        breeder.level[0], breeder.parent[0] = level, parent
-        row, most = row_for(breeder.rows, level), signed(1)
-        if scene.stop[0]:
-            return unsigned(0), -2.0, -1.0
-    return open_span(breeder.feed, row, scene.stream, most)
+def rates_of(breeder: Breeder, scene: Scene, parent: Any) -> int:
+    """The row of the tables for this parent's offspring. If that sets `stop`, nothing may be drawn."""
+    if not breeder.rows.varies:
+        return 0
+    level = standing(scene.landscape, scene.strings.state[parent], scene.strings.value[parent])[1]
+    if level != breeder.level[0]:
+        discard(breeder.feed)
+    breeder.level[0], breeder.parent[0] = level, parent
+    return row_for(breeder.rows, level)
 
 
 @jitted_apart
@@ -79,24 +77,50 @@ def _sweep(vacancies: Vacancies, members: Indices) -> int:
 
 
 @jitted
+def deliver(scene: Scene, parent: Any, child: Any, flips: Indices, state: int, value: float) -> bool:
+    """Put a mutant in its own row. Returns whether it meets the goal."""
+    strings = scene.strings
+    copy_row(strings.words, parent, strings.words, child)
+    toggle(strings.words, child, flips)
+    return settle(scene.landscape, strings, child, state, value)
+
+
+@jitted
+def _mutate(scene: Scene, parent: Any, child: Any, flips: Indices) -> bool:
+    state, value = shifted(scene.landscape, scene.strings, parent, flips)
+    return deliver(scene, parent, child, flips, state, value)
+
+
+@jitted
+def vacant_row(vacancies: Vacancies, members: Indices, left: int) -> tuple[Any, int]:
+    """Takes and returns the number of rows left, which a hot loop keeps at hand."""
+    left = (left or _sweep(vacancies, members)) - 1
+    return unsigned(vacancies.free[unsigned(left)]), left
+
+
+@jitted
 def breed(breeder: Breeder, vacancies: Vacancies, scene: Scene, members: Indices, first: int) -> bool:
     """Mutate `members[first:]`, each of which is one of those before. Returns whether a mutant meets the goal."""
-    strings, solved, free = scene.strings, False, vacancies.left[0]
-    done, births = first, breeder.feed.block.birth
-    while done < len(members) and not scene.stop[0]:
-        k, before, reached = open_brood(breeder, scene, unsigned(members[unsigned(done)]), len(members) - done)
-        while births[k] <= reached and not scene.stop[0]:
-            member = unsigned(done - 1 + int(births[k] - before))
-            flips, k = flips_from(breeder.feed, k, births[k])
-            if not free:
-                free = _sweep(vacancies, members)
-            free -= 1
-            parent, child = unsigned(members[member]), unsigned(vacancies.free[unsigned(free)])
-            state, value = shifted(scene.landscape, strings, parent, flips)
-            copy_row(strings.words, parent, strings.words, child)
-            toggle(strings.words, child, flips)
-            solved |= settle(scene.landscape, strings, child, state, value)
-            members[member] = child
+    solved, feed, done, left = False, breeder.feed, first, vacancies.left[0]
+    while done < len(members):
+        rates = rates_of(breeder, scene, unsigned(members[unsigned(done)]))
+        if scene.stop[0]:
+            break
+        most = 1.0 if breeder.rows.varies else float(len(members) - done)
+        k, before, reached = open_span(feed, rates, scene.stream, most)
+        while feed.block.birth[k] <= reached and not scene.stop[0]:
+            birth = feed.block.birth[k]
+            member = unsigned(done - 1 + int(birth - before))
+            child, left = vacant_row(vacancies, members, left)
+            parent, members[member] = unsigned(members[member]), child
+            if feed.block.birth[k + unsigned(1)] != birth:
+                # The same as below, but compiled for one flip, without loops.
+                solved |= _mutate(scene, parent, child, window(feed.block.position, k, 1))
+                k += unsigned(1)
+            else:
+                flips, k = flips_from(feed, k, birth)
+                solved |= _mutate(scene, parent, child, flips)
+        close_span(feed, k, reached)
         done += int(reached - before)
-    vacancies.left[0] = free
+    vacancies.left[0] = left
     return solved

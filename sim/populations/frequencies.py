@@ -24,13 +24,13 @@ class Frequencies(NamedTuple):
             self.chances[position] = 0.5
         return False
 
-    def advance(self, noise: Any, judge: Any, scene: Scene) -> bool:
+    def advance(self, noise: Any, judge: Any, scene: Scene, most: float) -> tuple[float, bool]:
         strings, chances, members, solved = scene.strings, self.chances, self.members, False
         words, n, margin = strings.words, strings.n, 1 / strings.n
         width = (n + 63) >> 6
         for row in range(unsigned(self.size)):
             if scene.stop[0]:
-                return False
+                return 1.0, False
             for k in range(width):
                 words[row, k] = coins(scene.stream, chances, 64 * k, min(64, n - 64 * k))
             state, value = assess(scene.landscape, strings, row)
@@ -42,16 +42,16 @@ class Frequencies(NamedTuple):
             for position in self.differing[: differences(words, winner, unsigned(members[1]), self.differing)]:
                 moved = chances[position] + self.step * (2 * bit_at(words, winner, position) - 1)
                 chances[position] = min(max(moved, margin), 1 - margin)
-            return solved
+            return 1.0, solved
         for position in range(n):
             chances[position] = 0.0
         for chosen in members[: self.selected]:
             if scene.stop[0]:
-                return False
+                return 1.0, False
             for k in range(unsigned(width)):
                 bits, first = words[chosen, k], k << unsigned(6)
                 for bit in range(min(unsigned(64), unsigned(n) - first)):
                     chances[first + bit] += signed(bits >> bit) & 1
         for position in range(n):
             chances[position] = min(max(chances[position] / self.selected, margin), 1 - margin)
-        return solved
+        return 1.0, solved

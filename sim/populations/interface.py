@@ -13,6 +13,9 @@ def populate(algorithm: Any, scene: Scene) -> bool:
 
 
 @operation
-def advance(algorithm: Any, noise: Any, judge: Any, scene: Scene) -> bool:
-    """Play one generation, or a part of it once `stop` is set. Returns whether a new string meets the goal."""
+def advance(algorithm: Any, noise: Any, judge: Any, scene: Scene, most: float) -> tuple[float, bool]:
+    """Play from 1 to `most` generations. Returns their number, and whether the last made a string that meets the goal.
+
+    What is drawn must not depend on `most`. Once `stop` is set, any answer will do.
+    """
     raise NotImplementedError

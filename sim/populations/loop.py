@@ -1,11 +1,11 @@
-"""Runs of any algorithm, generation by generation. Every evaluation is played."""
+"""Runs of any algorithm, generation by generation. Every evaluation that can matter is played."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engines.step import GENERATIONS, LEAST_PATIENCE, PATIENCE, RUNS_DONE, Orders
+from sim.engines.step import ENDLESS_SEARCH, GENERATIONS, LEAST_PATIENCE, PATIENCE, RUNS_DONE, Orders
 from sim.native.intrinsics import call
 from sim.native.jit import Floats, Integers
 from sim.native.streams import open_stream
@@ -28,7 +28,7 @@ class Watch(NamedTuple):
     logbook: Logbook
     optimum: float
     keeps_optimum: bool  # then a fixed budget need not be played to its end
-    blocks_per_generation: float
+    blocks_per_advance: float
     meter: Floats
     is_stuck: int  # a callback, which takes the number of blocks played so far
 
@@ -69,11 +69,15 @@ def play(algorithm: Any, noise: Any, judge: Any, scene: Scene, watch: Watch, ord
                     break
                 meter[PATIENCE] *= 2
                 unexamined = 0.0
-            solved = advance(algorithm, noise, judge, scene)
-            time += 1
-            unexamined += watch.blocks_per_generation
-            meter[GENERATIONS] += 1
+            pause = checkpoints[checkpoint] if checkpoint < len(checkpoints) else orders.budget
+            played, solved = advance(algorithm, noise, judge, scene, pause - time)
+            # Past 2^53, the sum might miss the pause by a rounding.
+            time = pause if played == pause - time else min(time + played, pause)
+            unexamined += watch.blocks_per_advance
+            meter[GENERATIONS] += played if played < np.inf else 0.0
         orders.times[run] = time if solved else np.inf
+        if time == np.inf and (solved or not call(watch.is_stuck, ENDLESS_SEARCH)):
+            orders.times[run] = np.nan
         for later in range(checkpoint, len(checkpoints)):
             orders.fitness[run, later] = watch.optimum
         meter[RUNS_DONE] += 1

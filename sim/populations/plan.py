@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from sim.engines.step import Orders
+from sim.engines.stuck import Allowance
 from sim.mutations.feed import new_feed
 from sim.mutations.models import mutation_model
 from sim.mutations.rows import RateTables
@@ -15,11 +16,12 @@ from sim.native.streams import new_stream
 from sim.native.strings import Strings, new_strings, pack, unpack, width_of
 from sim.populations import loop
 from sim.populations.breeding import Breeder, new_vacancies
-from sim.populations.elitist import ManyParents, OneParent, SteadyState
+from sim.populations.elitist import ManyParents, OneParent, OnePlusOne, SteadyState
 from sim.populations.frequencies import Frequencies
 from sim.populations.reach import Reach
 from sim.populations.tournament import Tournaments
 from sim.populations.truncation import new_ranking
+from sim.problems.interface import exact_fitness
 from sim.selection.interface import Scene, new_seats
 from sim.selection.models import SelectionModel
 from theory.arithmetic import FLOATS
@@ -36,7 +38,6 @@ _SEATS_AT_ONCE = 512
 # Spare rows make the search for vacant ones rare, but should stay in the processor's cache.
 _SPARE_BYTES = 2**15
 _SECONDS_PER_BLOCK = 2e-6
-_LEAST_SEARCH = 1e-3
 
 
 def _layout(algorithm: Any) -> tuple[int, int]:
@@ -88,7 +89,7 @@ class PopulationPlan:
         n, parent = self.task.n, scratch(1, np.int64)
 
         def parent_fitness() -> Any:
-            return self.task.problem.fitness(unpack(strings.words[parent], n).astype(np.int64))[0]
+            return exact_fitness(self.task.problem, unpack(strings.words[parent[0]], n))
 
         tables, rows = self.tables.for_thread(callbacks, parent_fitness)
         return Breeder(self.start, new_feed(self.mutation.sampler(tables, callbacks), n), rows, scratch(1), parent)
@@ -100,14 +101,21 @@ class PopulationPlan:
             ranking = new_ranking(self.seats)
             return Frequencies(members, self.members, selected, step, scratch(n), scratch(n, np.uint32), ranking)
         breeder, vacancies = self.breeder(strings, callbacks), new_vacancies(self.rows)
+        by_difference = self.selection.by_difference
         if isinstance(given, Tournament):
             per_comparison = getattr(self.task.problem, "per", None) == "comparison"
-            return Tournaments(members, given.population, given.size, per_comparison, breeder, vacancies)
+            return Tournaments(members, given.population, given.size, by_difference, per_comparison, breeder, vacancies)
         assert isinstance(given, EA)
+        if given.parents == given.offspring == 1:
+            return OnePlusOne(
+                members, 1, by_difference, self.selection.is_dynamic and not self.selection.is_noisy, breeder
+            )
         if given.parents == 1:
             return OneParent(members, 1, given.offspring, breeder, scratch(2 * n, np.uint32))
         if given.offspring == 1 and self.is_certain:
-            return SteadyState(members, given.parents, breeder, vacancies, scratch(1, np.int64))
+            return SteadyState(
+                members, given.parents, breeder, vacancies, scratch(1, np.int64), not self.selection.keeps_record
+            )
         return ManyParents(members, given.parents, breeder, vacancies, new_ranking(self.seats))
 
 
@@ -125,10 +133,10 @@ class PopulationPlayer:
             return (unpack(strings.words[row], task.n) for row in algorithm.members[: algorithm.size])
 
         def is_stuck(blocks: int) -> bool:
-            seconds = _LEAST_SEARCH + _SECONDS_PER_BLOCK * blocks
-            return plan.reach.is_hopeless(members, seconds, lambda: bool(bridge.stop[0]))
+            return plan.reach.is_hopeless(members, Allowance(_SECONDS_PER_BLOCK * blocks, task.n, bridge))
 
-        optimum, blocks = FLOATS.number(task.problem.best_fitness), loop.blocks(task.algorithm.offspring)
+        optimum = FLOATS.number(task.problem.best_fitness) if len(orders.checkpoints) else np.nan
+        blocks = 1.0 if isinstance(algorithm, OnePlusOne) else loop.blocks(task.algorithm.offspring)
         keeps_optimum = isinstance(task.algorithm, EA) and not plan.selection.is_noisy
         watch = loop.Watch(plan.logbook, optimum, keeps_optimum, blocks, meter, callbacks.address(is_stuck))
         scene = Scene(landscape, strings, seats, new_stream(), bridge.stop)

@@ -1,16 +1,17 @@
 """Whether a population can still reach the goal. This looks at what is possible, not at what is likely."""
 
 import functools
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
+from sim.engines.stuck import Allowance
 from sim.mutations.models import Move, MutationModel
 from sim.native.jit import Bits
 from sim.problems.function import all_offspring
-from sim.problems.ones import ones_model
+from sim.problems.interface import exact_fitness
+from sim.problems.ones import rivals_by_ones
 from theory.descriptions import (
     EA,
     BitwiseNoise,
@@ -20,11 +21,8 @@ from theory.descriptions import (
     Linear,
     OnesProblem,
     Task,
-    Unitation,
 )
 
-_MOST_BYTES = 2**28
-_BYTES_PER_ENTRY = 200
 _LONGEST_SEARCHED = 10
 
 
@@ -36,7 +34,7 @@ class Reach:
     """
 
     def __init__(self, task: Task, mutation: MutationModel | None, is_certain: bool) -> None:
-        self._problem, self._goal, self._n = task.problem, task.goal, task.n
+        self._task, self._problem, self._n = task, task.problem, task.n
         shows_opposite = isinstance(task.noise, BitwiseNoise) and task.noise.at(task.n) == 1
         self._shows_opposite = shows_opposite and not isinstance(task.problem, DynamicProblem)
         self._mutation = mutation
@@ -47,13 +45,17 @@ class Reach:
         self._hopeless: set[tuple[Any, bytes]] = set()
 
     @functools.cached_property
+    def _goal(self) -> Any:
+        return self._task.goal
+
+    @functools.cached_property
     def _by_ones(self) -> Any:
         return self._problem.by_ones() if isinstance(self._problem, OnesProblem) else None
 
     def _fitness(self, bits: Bits) -> Any:
         if self._by_ones is not None:
             return self._by_ones[[bits.sum()]].tolist()[0]
-        return self._problem.fitness(bits[None].astype(np.int64)).tolist()[0]
+        return exact_fitness(self._problem, bits)
 
     def _reading(self, bits: Bits, fitness: Any) -> Any:
         return self._fitness(1 - bits) if self._shows_opposite else fitness
@@ -77,7 +79,7 @@ class Reach:
         else:
             needs_all = self._is_monotone and self._goal == self._problem.best_fitness
             counts_ones = needs_all and not self._varies and not self._is_elitist
-        return ones_model(Unitation(self._n, [0] * (self._n + 1)), 0).rivals if counts_ones else all_offspring
+        return functools.partial(rivals_by_ones, np.zeros(self._n + 1, np.int64)) if counts_ones else all_offspring
 
     def _is_capped(self, bits: Bits) -> bool:
         """Whether the goal is missed even with a one in every bit that can flip."""
@@ -88,23 +90,22 @@ class Reach:
             best |= move.forced | move.free
         return bool(self._fitness(best) < self._goal)
 
-    def is_hopeless(self, members: Callable[[], Iterator[Bits]], seconds: float, stopped: Callable[[], bool]) -> bool:
+    def is_hopeless(self, members: Callable[[], Iterator[Bits]], allowance: Allowance) -> bool:
         """True only with a proof. A search that runs out of time or memory says no."""
         moves = self._moves_at(self._fitness(next(members())) if self._varies else None)
         # Only the stated optimum of a Function may be one that no string has.
         may_lack_goal = isinstance(self._problem, Function) and self._n <= _LONGEST_SEARCHED
         if not may_lack_goal and any(move.flips is None and move.free.all() for move in moves):
             return False
-        deadline, room = time.thread_time() + seconds, _MOST_BYTES // (self._n + _BYTES_PER_ENTRY)
         floor = np.inf if self._is_elitist else -np.inf
         for member in members() if self._is_elitist else ():
-            if time.thread_time() > deadline or stopped():
+            if allowance.is_spent():
                 return False
             floor = min(floor, self._reading(member, self._fitness(member)))
         seen: set[tuple[Any, bytes]] = set()
         pending: list[Iterator[Bits]] = [members()]
         while pending:
-            if time.thread_time() > deadline or len(seen) > room or stopped():
+            if allowance.is_spent(len(seen)):
                 return False
             if (bits := next(pending[-1], None)) is None:
                 pending.pop()
@@ -118,6 +119,6 @@ class Reach:
                     except ValueError:  # the rate is invalid here, which is for a run to report if it gets here
                         return False
                     pending += [self._offspring(bits, move) for move in moves]
-        if len(self._hopeless) < room:
+        if len(self._hopeless) < allowance.room:
             self._hopeless |= seen
         return True

@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 from sim.native.batches import fill_below
-from sim.native.intrinsics import choose
+from sim.native.intrinsics import choose, window
 from sim.native.jit import Indices, signed, unsigned
 from sim.populations.breeding import Breeder, Vacancies, breed, first_strings
-from sim.selection.interface import Scene, evaluate, lead, redraw, take_seat
+from sim.selection.interface import Scene, disturb, evaluate, lead, redraw, take_seat
 
 
 class Tournaments(NamedTuple):
@@ -18,6 +18,7 @@ class Tournaments(NamedTuple):
     members: Indices  # the population, and room for the next
     size: int
     contestants: int
+    by_difference: bool  # see `SelectionModel`
     per_comparison: bool
     breeder: Breeder
     vacancies: Vacancies
@@ -26,25 +27,24 @@ class Tournaments(NamedTuple):
         self.vacancies.left[0] = 0
         return first_strings(self.breeder, scene, self.members, self.size)
 
-    def advance(self, noise: Any, judge: Any, scene: Scene) -> bool:
+    def advance(self, noise: Any, judge: Any, scene: Scene, most: float) -> tuple[float, bool]:
         members, size, contestants, rows = self.members, self.size, self.contestants, scene.seats.row
-        at_once = len(rows) // contestants
+        at_once, values, noises = len(rows) // contestants, scene.strings.value, scene.seats.minor
         redraw(judge, scene.stream)
         for first in range(0, size, at_once):
             count = min(at_once, size - first)
+            winners = window(members, size + first, count)
             fill_below(scene.stream, rows, count * contestants, size)
-            for seat in range(unsigned(count * contestants)):
-                take_seat(scene, seat, unsigned(members[rows[seat]]))
-            evaluate(noise, judge, scene, signed(0), count * contestants)
-            # Tournament k has the seats k, k + count, ...
-            winners = members[size + first :]
-            if contestants == 2 and not self.per_comparison:
-                # The usual case, in a form that compiles to vector instructions.
-                for own in range(unsigned(count)):
-                    other = own + unsigned(count)
-                    loses = lead(judge, scene, signed(other), signed(own), rows, False) > 0
-                    winners[own] = choose(loses, rows[other], rows[own])
+            if self.by_difference:
+                disturb(noise, judge, scene, signed(0), count)
+                for pair in range(unsigned(count)):
+                    own, other = members[rows[pair + pair]], members[rows[pair + pair + unsigned(1)]]
+                    winners[pair] = choose(values[other] - values[own] > noises[pair], other, own)
             else:
+                for seat in range(unsigned(count * contestants)):
+                    take_seat(scene, seat, unsigned(members[rows[seat]]))
+                evaluate(noise, judge, scene, signed(0), count * contestants)
+                # Tournament k has the seats k, k + count, ...
                 for k in range(count):
                     if self.per_comparison:
                         redraw(judge, scene.stream)
@@ -54,8 +54,8 @@ class Tournaments(NamedTuple):
                         best = choose(lead(judge, scene, rival, best, rows, False) > 0, rival, best)
                     winners[k] = rows[unsigned(best)]
             if scene.stop[0]:
-                return False
+                return 1.0, False
         solved = breed(self.breeder, self.vacancies, scene, members, size)
         for member in range(unsigned(size)):
             members[member] = members[unsigned(size) + member]
-        return solved
+        return 1.0, solved

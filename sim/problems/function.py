@@ -17,9 +17,9 @@ from sim.mutations.models import Move
 from sim.native.bridge import Callbacks
 from sim.native.intrinsics import call
 from sim.native.jit import Bits, Floats, Indices, Integers, jitted, scratch
-from sim.problems.interface import ProblemModel, Standing
+from sim.problems.interface import ProblemModel, Standing, lead_by_fitness
 from theory.arithmetic import FLOATS
-from theory.descriptions import Function
+from theory.descriptions import Function, Task
 from theory.formulas import as_fraction
 
 _PROBES = 32
@@ -147,7 +147,9 @@ def all_offspring(bits: Bits, move: Move) -> Iterator[Bits]:
             yield offspring
 
 
-def function_model(problem: Function, goal: Any) -> ProblemModel:
+def function_model(task: Task) -> ProblemModel:
+    problem, goal = task.problem, task.goal
+    assert isinstance(problem, Function)
     compiled = _compile(problem.callable, problem.n)
     least = FLOATS.number(goal)
     if math.isfinite(least) and _exact(least) < goal:
@@ -167,4 +169,4 @@ def function_model(problem: Function, goal: Any) -> ProblemModel:
             argument, leader, scratch(0, np.uint32), address, least, latest, callbacks.address(audit), judge
         )
 
-    return ProblemModel(part, all_offspring)
+    return ProblemModel(part, all_offspring, lead_by_fitness(problem))

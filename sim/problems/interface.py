@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from sim.mutations.block import Block
 from sim.mutations.models import Move
 from sim.native.bridge import Callbacks
 from sim.native.jit import Bits, Indices, jitted, operation, unsigned
+from theory.descriptions import Problem
 
 # The parent's fitness; its level, which is equal only for exactly equal fitness; whether it meets the goal.
 Standing = tuple[float, float, bool]
@@ -56,10 +59,23 @@ class ProblemModel:
     """`part` makes what one thread's kernel works on, given that thread's bits.
 
     `rivals` yields enough offspring of a string under a move to tell whether a run is stuck: a better one
-    if there is any, and otherwise one of each kind that ties. `levels` lists the exact fitness by level, if
-    the levels are 0, 1, 2, ...
+    if there is any, and otherwise one of each kind that ties. `lead_over(parent)` maps a string to a number
+    with the sign of its lead. `levels` lists the exact fitness by level, if the levels are 0, 1, 2, ...
     """
 
     part: Callable[[Bits, Callbacks], Any]
     rivals: Callable[[Bits, Move], Iterator[Bits]]
+    lead_over: Callable[[Bits], Callable[[Bits], Any]]
     levels: Any = None
+
+
+def exact_fitness(problem: Problem, bits: Bits) -> Any:
+    return problem.fitness(bits[None].astype(np.int64)).tolist()[0]
+
+
+def lead_by_fitness(problem: Problem) -> Callable[[Bits], Callable[[Bits], Any]]:
+    def lead_over(parent: Bits) -> Callable[[Bits], Any]:
+        own = exact_fitness(problem, parent)
+        return lambda bits: exact_fitness(problem, bits) - own
+
+    return lead_over

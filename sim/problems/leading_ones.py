@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from sim.mutations.block import Block
 from sim.mutations.models import Move
 from sim.native.intrinsics import choose
 from sim.native.jit import Bits, Indices, Integers, jitted, scratch, signed, unsigned
-from sim.problems.interface import ProblemModel, Standing
-from theory.descriptions import LeadingOnes
+from sim.problems.interface import ProblemModel, Standing, lead_by_fitness
+from theory.descriptions import Task
 
 _PARENT, _LEADER = range(2)
 
@@ -73,6 +73,6 @@ def _rivals(bits: Bits, move: Move) -> Iterator[Bits]:
         yield offspring
 
 
-def leading_ones_model(problem: LeadingOnes, goal: Any) -> ProblemModel:
-    least = max(0, math.ceil(goal))
-    return ProblemModel(lambda *_: Prefix(least, scratch(2, np.int64)), _rivals, np.arange(problem.n + 1))
+def leading_ones_model(task: Task) -> ProblemModel:
+    least, lead_over = max(0, math.ceil(task.goal)), lead_by_fitness(task.problem)
+    return ProblemModel(lambda *_: Prefix(least, scratch(2, np.int64)), _rivals, lead_over, np.arange(task.n + 1))

@@ -4,8 +4,9 @@ Weights that scale to whole numbers with a sum below 2^53 are exact in floats. W
 whenever the difference exceeds what rounding can explain, and fractions decide the rest in Python.
 """
 
+import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from sim.native.intrinsics import call, choose
 from sim.native.jit import Bits, Floats, Indices, jitted, scratch, signed, unsigned
 from sim.problems.interface import ProblemModel, Standing, first_of_offspring
 from theory.arithmetic import FLOATS
-from theory.descriptions import Linear
+from theory.descriptions import Linear, Task
 
 _SUM, _ZEROS = range(2)
 _ROUNDING = 1e-8  # above the relative error of a sum of 2 * 10^7 floats
@@ -97,18 +98,24 @@ def whole_factor(weights: tuple[Fraction, ...]) -> int | None:
     return factor if sum(weights) * factor < 2**52 else None
 
 
-def linear_model(problem: Linear, goal: Any) -> ProblemModel:
-    weights, n = problem.weights, problem.n
+def lower_goal(task: Task) -> Any:
+    """The goal, or None if that is the optimum: the exact sum of many arbitrary weights is a huge fraction."""
+    return None if task.target is None or task.goal == task.problem.best_fitness else task.goal
+
+
+def linear_model(task: Task) -> ProblemModel:
+    assert isinstance(task.problem, Linear)
+    weights, n, goal = task.problem.weights, task.n, lower_goal(task)
     whole = whole_factor(weights)
     # Large weights are scaled only as far as overflow demands, to keep the small ones clear of underflow.
     factor = Fraction(whole or Fraction(1, 2 ** max(0, math.ceil(max(weights)).bit_length() - 960)))
     rounding = 0.0 if whole else _ROUNDING
     gain = FLOATS.array([weight * factor for weight in weights])[:, None] * [1.0, -1.0]
     most_gain = gain if whole else gain + rounding * abs(gain) + _UNDERFLOW
-    scaled_goal = max(goal, 0) * factor
-    float_goal = float(math.ceil(scaled_goal) if whole else scaled_goal)
-    if goal > 0 and goal == problem.best_fitness:
-        float_goal = np.inf
+    float_goal = np.inf
+    if goal is not None:
+        scaled_goal = max(goal, 0) * factor
+        float_goal = float(math.ceil(scaled_goal) if whole else scaled_goal)
 
     def exact_gain(bits: Bits, flips: Any) -> Any:
         return sum(-weights[bit] if bits[bit] else weights[bit] for bit in flips.tolist())
@@ -135,8 +142,16 @@ def linear_model(problem: Linear, goal: Any) -> ProblemModel:
         if move.flips is None:
             offspring[free] = 1
         elif move.flips <= len(free):
-            by_loss = sorted(free.tolist(), key=lambda bit: weights[bit] if bits[bit] else -weights[bit])
-            offspring[by_loss[: move.flips]] ^= 1
+            zeros, ones = free[bits[free] == 0].tolist(), free[bits[free] == 1].tolist()
+            gained = heapq.nlargest(move.flips, zeros, key=weights.__getitem__)
+            offspring[gained + heapq.nsmallest(move.flips - len(gained), ones, key=weights.__getitem__)] ^= 1
         yield offspring
 
-    return ProblemModel(part, rivals)
+    def lead_over(parent: Bits) -> Callable[[Bits], Any]:
+        def lead(bits: Bits) -> Any:
+            gains, loses = (bits > parent).any(), (bits < parent).any()
+            return exact_gain(parent, np.flatnonzero(bits != parent)) if gains and loses else int(gains) - int(loses)
+
+        return lead
+
+    return ProblemModel(part, rivals, lead_over)

@@ -1,7 +1,6 @@
 """Which model serves which problem."""
 
 from collections.abc import Callable
-from typing import Any
 
 from sim.problems.function import function_model
 from sim.problems.interface import ProblemModel
@@ -12,7 +11,7 @@ from theory.descriptions import Function, LeadingOnes, Linear, OnesProblem, Task
 from theory.descriptions.base import brief
 from theory.errors import OutOfReach
 
-_MODELS: dict[type, Callable[[Any, Any], ProblemModel]] = {
+_MODELS: dict[type, Callable[[Task], ProblemModel]] = {
     LeadingOnes: leading_ones_model,
     OnesProblem: ones_model,
     Linear: linear_model,
@@ -23,5 +22,5 @@ _MODELS: dict[type, Callable[[Any, Any], ProblemModel]] = {
 def problem_model(task: Task) -> ProblemModel:
     for kind, model in _MODELS.items():
         if isinstance(task.problem, kind):
-            return model(task.problem, task.goal)
+            return model(task)
     raise OutOfReach(f"{brief(task.problem)} cannot be simulated")

@@ -1,18 +1,19 @@
 """Problems that depend on the number of ones: OneMax, Jump, Needle and Unitation."""
 
 import bisect
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.mutations.block import Block
+from sim.mutations.block import USUAL_FLIPS, Block
 from sim.mutations.models import Move
 from sim.native.intrinsics import choose
 from sim.native.jit import Bits, Floats, Indices, Integers, jitted, scratch, signed, unsigned
 from sim.problems.interface import ProblemModel, Standing, first_of_offspring
 from theory.arithmetic import FLOATS
-from theory.descriptions import OnesProblem
+from theory.descriptions import OnesProblem, Task
 
 _ONES, _LEADER = range(2)
 _NO_LEVEL = 2**40
@@ -21,8 +22,10 @@ _NO_LEVEL = 2**40
 @jitted
 def _gain(bits: Bits, flips: Indices) -> int:
     gain = 0
-    for bit in flips:
-        gain += 1 - 2 * signed(bits[bit])
+    for k in range(USUAL_FLIPS):
+        gain += (k < len(flips)) * (1 - 2 * signed(bits[flips[unsigned(min(k, len(flips) - 1))]]))
+    for k in range(USUAL_FLIPS, len(flips)):
+        gain += 1 - 2 * signed(bits[flips[k]])
     return gain
 
 
@@ -73,26 +76,40 @@ class OnesCount(NamedTuple):
         return count
 
 
-def ones_model(problem: OnesProblem, goal: Any) -> ProblemModel:
-    levels, level = np.unique(problem.by_ones(), return_inverse=True)
-    fitness = FLOATS.array(levels)
-    goal_level = bisect.bisect_left(levels, goal, key=lambda x: x if levels.dtype == object else int(x))
+def ranked(task: Task) -> tuple[Any, Integers, int]:
+    """The exact fitness by level, the level by number of ones, and the level of the goal."""
+    assert isinstance(task.problem, OnesProblem)
+    values = task.problem.by_ones()
+    is_sorted = (values[1:] > values[:-1]).all()
+    values, level = (values, np.arange(len(values))) if is_sorted else np.unique(values, return_inverse=True)
+    return values, level, bisect.bisect_left(values, task.goal, key=lambda x: x if values.dtype == object else int(x))
 
-    def rivals(bits: Bits, move: Move) -> Iterator[Bits]:
-        """Free bits are interchangeable, so their ones are put first."""
-        free = np.flatnonzero(move.free)
-        rest = bits ^ move.forced
-        ones = int(rest[free].sum())
-        rest[free] = 0
-        if move.flips is None:
-            after = np.arange(len(free) + 1)
-        else:
-            lost = np.arange(max(0, move.flips - (len(free) - ones)), min(ones, move.flips) + 1)
-            after = ones + move.flips - 2 * lost
-        lead = level[int(rest.sum()) + after] - level[bits.sum()]
-        for kept in after[lead >= max(0, lead.max(initial=0))][::-1]:
-            offspring = rest.copy()
-            offspring[free[:kept]] = 1
-            yield offspring
 
-    return ProblemModel(lambda *_: OnesCount(level, fitness, goal_level, scratch(2, np.int64)), rivals, levels)
+def rivals_by_ones(level: Integers, bits: Bits, move: Move) -> Iterator[Bits]:
+    """One of the best offspring for each number of ones. Free bits are interchangeable, so their ones come first."""
+    free = np.flatnonzero(move.free)
+    rest = bits ^ move.forced
+    ones = int(rest[free].sum())
+    rest[free] = 0
+    if move.flips is None:
+        after = np.arange(len(free) + 1)
+    else:
+        lost = np.arange(max(0, move.flips - (len(free) - ones)), min(ones, move.flips) + 1)
+        after = ones + move.flips - 2 * lost
+    lead = level[int(rest.sum()) + after] - level[bits.sum()]
+    for kept in after[lead >= max(0, lead.max(initial=0))][::-1]:
+        offspring = rest.copy()
+        offspring[free[:kept]] = 1
+        yield offspring
+
+
+def ones_model(task: Task) -> ProblemModel:
+    levels, level, goal_level = ranked(task)
+    fitness, rivals = FLOATS.array(levels), functools.partial(rivals_by_ones, level)
+
+    def lead_over(parent: Bits) -> Callable[[Bits], Any]:
+        return lambda bits: level[bits.sum()] - level[parent.sum()]
+
+    return ProblemModel(
+        lambda *_: OnesCount(level, fitness, goal_level, scratch(2, np.int64)), rivals, lead_over, levels
+    )

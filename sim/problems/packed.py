@@ -3,7 +3,6 @@
 A landscape keeps a whole-number `state` and a `value` for each row. Values are what selection adds and compares.
 """
 
-import bisect
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,8 +17,9 @@ from sim.native.jit import Bits, Floats, Indices, Integers, jitted, operation, s
 from sim.native.streams import Words
 from sim.native.strings import ALL_ONES, NOWHERE, Strings, bit_at, toggle
 from sim.problems.interface import Standing, begin
-from sim.problems.linear import whole_factor
+from sim.problems.linear import lower_goal, whole_factor
 from sim.problems.models import problem_model
+from sim.problems.ones import ranked
 from theory.arithmetic import FLOATS
 from theory.descriptions import LeadingOnes, Linear, OnesProblem, Task
 
@@ -193,14 +193,13 @@ def landscape_model(task: Task, terms: int, order_only: bool) -> LandscapeModel:
         goal = max(0, math.ceil(task.goal))
         return LandscapeModel(lambda _: PackedPrefix(goal), True)
     if isinstance(problem, OnesProblem):
-        levels, level = np.unique(problem.by_ones(), return_inverse=True)
+        levels, level, goal = ranked(task)
         fitness = FLOATS.array(levels)
-        goal = bisect.bisect_left(levels, task.goal, key=lambda x: x if levels.dtype == object else int(x))
         is_exact = order_only or (levels.dtype != object and abs(fitness).max() < largest)
         rounding = 0.0 if is_exact else float(_ROUNDING * abs(fitness).max() + _UNDERFLOW)
         ones = PackedOnes(level.astype(float) if order_only else fitness[level], level, fitness, goal, rounding)
         return LandscapeModel(lambda _: ones, bool(is_exact))
-    if isinstance(problem, Linear) and (model := _sum_model(problem, task.goal, largest)):
+    if isinstance(problem, Linear) and (model := _sum_model(problem, lower_goal(task), largest)):
         return model
     whole, n = problem_model(task), task.n
 
@@ -213,13 +212,14 @@ def landscape_model(task: Task, terms: int, order_only: bool) -> LandscapeModel:
 
 def _sum_model(problem: Linear, goal: Any, largest: int) -> LandscapeModel | None:
     """None where rounded weights could misjudge the goal. Rounded up, they still tell the optimum."""
-    total, whole = problem.best_fitness, whole_factor(problem.weights)
-    is_exact = whole is not None and total * whole < largest
-    if not is_exact and goal != total:
+    whole, heaviest = whole_factor(problem.weights), max(problem.weights)
+    total = heaviest * Fraction(math.fsum(weight / heaviest for weight in problem.weights))  # to 1e-15
+    is_exact = whole is not None and problem.best_fitness * whole < largest
+    if not is_exact and goal is not None:
         return None
     scale = Fraction(whole) if whole and is_exact else Fraction(largest // 2) / total
     weights = np.array([math.ceil(weight * scale) for weight in problem.weights], np.int64)
-    least = max(0, math.ceil(goal * scale)) if is_exact else int(weights.sum())
+    least = int(weights.sum()) if goal is None else max(0, math.ceil(goal * scale))
     divisor = FLOATS.number(scale if is_exact else least / total)
     part = PackedSum(weights, divisor, least, 0.0 if is_exact else float(problem.n))
     return LandscapeModel(lambda _: part, is_exact, scale)

@@ -72,7 +72,12 @@ class ByWeights(NamedTuple):
 
     def lead(self, scene: Scene, seat: Any, rival: Any, suspects: Indices, known: bool) -> float:
         state, row, total = self.state, unsigned(scene.seats.row[seat]), 0.0
-        for k in range(_differing(scene, seat, rival, suspects, known, self.differing)):
+        count, held = _differing(scene, seat, rival, suspects, known, self.differing), 0
+        for k in range(count):
+            held += bit_at(scene.strings.words, row, self.differing[k])
+        if held == 0 or held == count:  # weights are positive
+            return float(2 * held - count)
+        for k in range(count):
             position = self.differing[k]
             if self.drawn_in[position] != state[EPOCH]:
                 if not state[LEFT]:

@@ -1,6 +1,7 @@
 """From a task to its landscape, its noise and its judge."""
 
 import functools
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -20,19 +21,28 @@ from sim.selection.dynamic import BATCH, LARGEST_BATCH, ByOrder, ByWeights, weig
 from sim.selection.interface import Seats
 from sim.selection.judges import ByRecord, ByValue
 from sim.selection.noise import EitherSampler, Prior, posterior
-from theory.descriptions import EA, DynamicLinear, DynamicProblem, GaussianNoise, Linear, OneBitNoise, Task
+from theory.descriptions import EA, DynamicLinear, DynamicProblem, GaussianNoise, Linear, OneBitNoise, Task, Tournament
 from theory.errors import OutOfReach
 
 # Values that floats compare exactly are whole numbers below 2^53, so noise past these acts as it does at them.
 _FAINTEST, _LOUDEST = sympy.Float(1e-280), sympy.Float(1e280)
 
 
+def _compares_pairs(algorithm: Any) -> bool:
+    if isinstance(algorithm, Tournament):
+        return algorithm.size == 2
+    return isinstance(algorithm, EA) and algorithm.parents == algorithm.offspring == 1
+
+
 class SelectionModel:
+    """Where two exact values are compared under Gaussian noise or none, the comparison goes `by_difference`.
+
+    The noise is then that of the difference, which is normal too, and one seat serves both strings.
+    """
+
     def __init__(self, task: Task) -> None:
         self.task, problem = task, task.problem
         self.strength = sympy.S.Zero if task.noise is None else task.noise.at(task.n)
-        if not self.strength.is_number:
-            raise ValueError(f"a simulation needs a number for the symbol {min(map(str, self.strength.free_symbols))}")
         self.is_noisy = not self.strength.is_zero
         self.is_prior = self.is_noisy and not isinstance(task.noise, GaussianNoise)
         self.is_dynamic = isinstance(problem, DynamicProblem)
@@ -44,6 +54,8 @@ class SelectionModel:
         if isinstance(problem, DynamicLinear):
             self._draw_weights = weight_sampler(problem.weights)
             self.keeps_record |= (getattr(problem.weights, "largest", None) or 0) * task.n >= 2**53
+        in_pairs = _compares_pairs(task.algorithm)
+        self.by_difference = in_pairs and not (self.is_prior or self.is_dynamic or self.keeps_record)
         self._noise = self._prior() if self.is_prior else self._posterior()
 
     @property
@@ -54,6 +66,8 @@ class SelectionModel:
         if not self.is_noisy:
             return lambda: posterior(0, 0.0)
         sigma = (self.strength * sympy.Rational(self.landscape.scale) / self.samples).evalf(20)
+        if self.by_difference:
+            sigma *= math.sqrt(2)
         if self.keeps_record and sigma > _LOUDEST:
             raise OutOfReach("sigma is past the range of floats for this problem; scale the two down alike")
         used = float(min(max(sigma, _FAINTEST), _LOUDEST))

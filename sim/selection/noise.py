@@ -5,15 +5,36 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.mutations.block import Block, draw
-from sim.mutations.feed import Feed, discard, flips_from, open_span
+from sim.mutations.feed import Feed, close_span, discard, flips_from, open_span, pass_copies
 from sim.native.batches import Singles, fill_normal, single
-from sim.native.jit import Integers, scratch, signed, unsigned
+from sim.native.intrinsics import window
+from sim.native.jit import Floats, Integers, jitted_apart, scratch, signed, unsigned
 from sim.native.streams import Stream
 from sim.problems.packed import shifted
 from sim.selection.interface import Scene, witness_flips
 
 _NEXT, _FILLED = range(2)
 _FEWEST_PAIRS, _MOST_PAIRS = 32, 256
+
+
+@jitted_apart
+def _add_normals(noise: "Posterior", stream: Stream, stop: Integers, out: Floats) -> None:
+    used, filled = noise.cursor[_NEXT], noise.cursor[_FILLED]
+    for sample in range(noise.samples):
+        at = 0
+        while at < len(out):
+            if used == filled:
+                if stop[0]:
+                    return
+                pairs = min(max(filled, _FEWEST_PAIRS), _MOST_PAIRS)
+                fill_normal(stream, noise.normals, pairs, noise.spare)
+                used, filled = 0, 2 * pairs
+            count = min(len(out) - at, filled - used)
+            for k in range(unsigned(count)):
+                earlier = out[unsigned(at) + k] if sample else 0.0
+                out[unsigned(at) + k] = earlier + noise.sigma * noise.normals[unsigned(used) + k]
+            at, used = at + count, used + count
+    noise.cursor[_NEXT], noise.cursor[_FILLED] = used, filled
 
 
 class Posterior(NamedTuple):
@@ -29,27 +50,17 @@ class Posterior(NamedTuple):
         self.cursor[_NEXT] = self.cursor[_FILLED] = 0
 
     def disturb(self, judge: Any, scene: Scene, first: int, last: int) -> None:
-        minor = scene.seats.minor
-        used, filled = self.cursor[_NEXT], self.cursor[_FILLED]
-        for sample in range(self.samples):
-            at = first
-            while at < last:
-                if used == filled:
-                    if scene.stop[0]:
-                        return
-                    pairs = min(max(filled, _FEWEST_PAIRS), _MOST_PAIRS)
-                    fill_normal(scene.stream, self.normals, pairs, self.spare)
-                    used, filled = 0, 2 * pairs
-                count = min(last - at, filled - used)
-                for k in range(unsigned(count)):
-                    earlier = minor[unsigned(at) + k] if sample else 0.0
-                    minor[unsigned(at) + k] = earlier + self.sigma * self.normals[unsigned(used) + k]
-                at, used = at + count, used + count
-        self.cursor[_NEXT], self.cursor[_FILLED] = used, filled
+        used, out = self.cursor[_NEXT], window(scene.seats.minor, first, last - first)
+        if self.samples == 1 and used + len(out) <= self.cursor[_FILLED]:
+            for k in range(unsigned(len(out))):
+                out[k] = self.sigma * self.normals[unsigned(used) + k]
+            self.cursor[_NEXT] = used + len(out)
+        elif self.samples:
+            _add_normals(self, scene.stream, scene.stop, out)
 
 
 def posterior(samples: int, sigma: float) -> Posterior:
-    normals, spare = scratch(2 * _MOST_PAIRS, single), scratch(3 * _MOST_PAIRS, single)
+    normals, spare = scratch(2 * _MOST_PAIRS, single), scratch(2 * _MOST_PAIRS, single)
     return Posterior(samples, sigma, normals, spare, scratch(2, np.int64))
 
 
@@ -81,8 +92,10 @@ class Prior(NamedTuple):
             for each in range(first, last):
                 seats.major[each] *= samples
         done, total = first * samples, last * samples
+        if pass_copies(self.feed, total - done):
+            return
         while done < total and not scene.stop[0]:
-            k, before, reached = open_span(self.feed, signed(0), scene.stream, total - done)
+            k, before, reached = open_span(self.feed, signed(0), scene.stream, float(total - done))
             while births[k] <= reached and not scene.stop[0]:
                 seat, sample = unsigned(done - 1 + int(births[k] - before)), unsigned(0)
                 if samples > 1:
@@ -92,4 +105,5 @@ class Prior(NamedTuple):
                 state, value = shifted(scene.landscape, strings, row, flips)
                 seats.major[seat] += value - strings.value[row]
                 witness_flips(judge, scene, seat, sample, flips, state, value)
+            close_span(self.feed, k, reached)
             done += int(reached - before)

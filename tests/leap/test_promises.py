@@ -9,7 +9,7 @@ import pytest
 import sim
 from sim.engines import pool
 from sim.leap import ones
-from sim.simulation import _leap_plan
+from sim.simulation import leap_plan
 from theory import OutOfReach
 from theory.descriptions import Task
 
@@ -63,7 +63,7 @@ def test_runs_stay_the_same_when_lists_of_moves_are_not_kept(monkeypatch):
 def test_a_task_that_it_does_not_cover(algorithm, problem, options, reason):
     with pytest.raises(OutOfReach, match=reason):
         sim.run(algorithm, problem, engine="leap", **options)
-    assert _leap_plan(Task.create(algorithm, problem, classic_only=False, **options), "auto") is None
+    assert leap_plan(Task.create(algorithm, problem, classic_only=False, **options), "auto") is None
 
 
 def test_it_can_be_asked_for_where_it_does_not_pay():

@@ -252,3 +252,17 @@ def test_fixed_budget_reports_true_values():
 def test_refusals(arguments, error, message):
     with pytest.raises(error, match=message):
         step(**{"algorithm": "EA()", "problem": "OneMax(5)", "seed": 1, **arguments})
+
+
+def test_many_arbitrary_weights_need_no_exact_sum(monkeypatch):
+    """That sum has a denominator of some 10^4 digits here, and takes minutes at n = 10^5."""
+    problem = Linear(np.random.default_rng(1).random(2000))
+    monkeypatch.setattr(Linear, "best_fitness", property(lambda _: pytest.fail("the weights were summed")))
+    assert sim.run("EA(1/(30*n))", problem, runs=2, seed=1).finished.all()
+    assert sim.run("EA(KBits(0))", problem, runs=2, seed=1).endless == 2
+
+
+def test_resampling_is_refused_once_a_run_meets_a_rate_of_zero():
+    algorithm = "EA(BitFlip(Table([1/2, 0, 0], by=f), 'resample'))"
+    with pytest.raises(ValueError, match="never makes an offspring"):
+        sim.run(algorithm, Function(3, functools.partial(sum)), runs=20, seed=1, start="zeros")

@@ -125,6 +125,10 @@ def test_reference_means(row):
         ("EA(2/n)", "DynamicBinVal(24)", None, "DynamicLinear(24, expon())"),
         ("EA(parents=2)", "Noisy(Needle(4), OneBitNoise(1/2))", "EA(parents=3)", None),
         ("EA(parents=4)", "LeadingOnes(3)", "EA(parents=5)", None),
+        ("EA(1/(f + 2))", "Noisy(OneMax(6), GaussianNoise(1))", None, "Noisy(OneMax(6), GaussianNoise(sqrt(2)))"),
+        ("Tournament(1/4, 3)", "Noisy(OneMax(4), GaussianNoise(1))", None, "Noisy(OneMax(4), GaussianNoise(sqrt(2)))"),
+        # Copies of the parent are passed over, however many there are.
+        ("EA(1e-17)", "Noisy(OneMax(6), OneBitNoise(1/2))", "EA(1.05e-17)", None),
         # The faintest noise turns a tie, which the offspring would win, into a coin.
         ("EA()", "Noisy(LeadingOnes(3), GaussianNoise(1e-40))", None, "Noisy(LeadingOnes(3), GaussianNoise(1/2))"),
         ("EA()", "Noisy(Needle(4), GaussianNoise(1e-400))", None, "Noisy(Needle(4), GaussianNoise(0))"),

@@ -15,6 +15,7 @@ from theory import OutOfReach
 TASKS = [
     ("EA(samples=2)", "Noisy(OneMax(8), GaussianNoise(1))"),
     ("EA(1/(f + 2))", "Noisy(LeadingOnes(6), BitwiseNoise(1/20))"),
+    ("EA(1e-13)", "Noisy(OneMax(8), GaussianNoise(1))"),
     ("EA()", "DynamicLinear(10, geom(1/2))"),
     ("EA(parents=3, offspring=2)", "Noisy(OneMax(10), OneBitNoise(1/2))"),
     ("Tournament(1/(4*n), 20)", "DynamicBinVal(12)"),
@@ -126,6 +127,14 @@ def test_hopeless_runs_are_stopped(algorithm, problem):
 def test_refusals(algorithm, problem, error, message):
     with pytest.raises(error, match=message):
         sim.run(algorithm, problem, runs=50, seed=1, budget=10, engine="step")
+
+
+def test_a_wait_past_the_floats_is_not_an_endless_one():
+    problem = "Noisy(OneMax(9), GaussianNoise(1))"
+    assert sim.run("EA(0)", problem, runs=3, start="zeros").endless == 3
+    assert sim.run("EA(1e-320)", problem, runs=3, start="zeros", budget=10**300).cut_off == 3
+    with pytest.raises(OverflowError, match="longer than a float"):
+        sim.run("EA(1e-320)", problem, runs=3, start="zeros")
 
 
 def test_options_without_a_meaning_are_refused():
