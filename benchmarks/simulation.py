@@ -22,22 +22,34 @@ AGAINST_C = [
     ("om_step", theory.OneMax(1000)),
     ("om_step", theory.OneMax(10_000)),
 ]
-# Each with the mean number of flips in an iteration.
+_SOME_FLIP = 1 - (999 / 1000) ** 1000
+# Each with the mean number of flips drawn in an iteration. A target keeps runs finite where noise is too strong.
 OTHERS = [
-    ("RLS()", "LeadingOnes(300)", 1),
-    ("RLS(1/(i + n))", "LeadingOnes(300)", sum(1 / (i + 300) for i in range(1, 301))),
-    ("EA(1/(i + 1))", "LeadingOnes(100)", sum(1 / (i + 1) for i in range(1, 101))),
-    ("EA(BitFlip(1/n, zero='resample'))", "LeadingOnes(300)", 1 / (1 - (299 / 300) ** 300)),
-    ("EA(BitFlip(1/n, zero='shift'))", "LeadingOnes(300)", 1 + (299 / 300) ** 300),
+    ("RLS()", "LeadingOnes(300)", 1, None),
+    ("RLS(1/(i + n))", "LeadingOnes(300)", sum(1 / (i + 300) for i in range(1, 301)), None),
+    ("EA(KBits(3))", "OneMax(1000)", 3, 995),
+    ("EA(1/(i + 1))", "LeadingOnes(100)", sum(1 / (i + 1) for i in range(1, 101)), None),
+    ("EA(1/(f + 1000))", "OneMax(1000)", 0.5, None),  # more flips only in the short start
+    ("EA(BitFlip(1/n, zero='resample'))", "LeadingOnes(300)", 1 / (1 - (299 / 300) ** 300), None),
+    ("EA(BitFlip(1/n, zero='shift'))", "LeadingOnes(300)", 1 + (299 / 300) ** 300, None),
     (
         "EA(HeavyTailed(1.5))",
         "LeadingOnes(300)",
         sum(a**-0.5 for a in range(1, 151)) / sum(a**-1.5 for a in range(1, 151)),
+        None,
     ),
-    ("EA(RandomRate({1/n: 1, 2/n: 1}))", "LeadingOnes(300)", 1.5),
-    ("EA(offspring=4)", "OneMax(1000)", 4),
-    ("EA()", "Jump(40, 3)", 1),
-    ("EA()", "Needle(16)", 1),
+    ("EA(RandomRate({1/n: 1, 2/n: 1}))", "LeadingOnes(300)", 1.5, None),
+    ("EA(offspring=4)", "OneMax(1000)", 4, None),
+    ("EA(offspring=4)", "LeadingOnes(300)", 4, None),
+    ("EA()", "Jump(40, 3)", 1, None),
+    ("EA()", "Needle(16)", 1, None),
+    ("EA()", theory.Linear([3] * 1000), 1, None),
+    ("EA()", "DynamicBinVal(1000)", 1, None),
+    ("EA()", "Noisy(OneMax(1000), GaussianNoise(1/10))", 1, None),
+    ("EA()", "Noisy(OneMax(1000), GaussianNoise(1))", 1, 780),
+    # Noise is drawn for the parent and the offspring, unless that is a mere copy.
+    ("EA()", "Noisy(OneMax(1000), OneBitNoise(1/1000))", 1 + 2 * _SOME_FLIP / 1000, None),
+    ("EA()", "Noisy(OneMax(1000), BitwiseNoise(1/n))", 1 + 2 * _SOME_FLIP, 750),
 ]
 
 
@@ -64,15 +76,22 @@ def baseline_speed(program: Path, name: str, problem: Any) -> float:
 
 
 def our_speed(
-    algorithm: object, problem: object, seed: int, iterations: float = 1e8, threads: int = 1, engine: str = "step"
+    algorithm: object,
+    problem: object,
+    seed: int,
+    iterations: float = 1e8,
+    threads: int = 1,
+    engine: str = "step",
+    target: int | None = None,
 ) -> float:
     """Iterations per second."""
-    exact = theory.runtime(algorithm, problem)
+    exact = theory.runtime(algorithm, problem, target=target)
     count = max(1, round(iterations / exact.mean()))
-    sim.run(algorithm, problem, runs=1, budget=1, engine=engine)
+    simulate = functools.partial(sim.run, algorithm, problem, engine=engine, threads=threads, target=target)
+    simulate(runs=1, budget=1)
     clock = time.process_time if threads == 1 else time.perf_counter
     began = clock()
-    runs = sim.run(algorithm, problem, runs=count, seed=seed, engine=engine, threads=threads)
+    runs = simulate(runs=count, seed=seed)
     seconds = clock() - began
     check_mean(f"{engine} with {algorithm} on {problem}", runs.mean(), count, exact)
     return float(runs.times.sum()) / seconds
@@ -97,11 +116,12 @@ def measure() -> Iterator[Row]:
             yield Row(work, ours / theirs, 2, "x", at_least=True)
 
     standard = max(our_speed("EA()", "OneMax(1000)", k) for k in range(3))
-    for algorithm, text, flips in OTHERS:
-        speed = max(our_speed(algorithm, text, k, 2e7 / flips) for k in range(3))
-        yield Row(
-            f"time per flip, {algorithm} on {text}, over EA() on OneMax(1000)", standard / (speed * flips), 3, "x"
+    for algorithm, problem, flips, target in OTHERS:
+        speed = max(our_speed(algorithm, problem, k, 2e7 / flips, target=target) for k in range(3))
+        work = f"{algorithm} on {problem if isinstance(problem, str) else 'a Linear function'}" + (
+            f" to {target}" if target else ""
         )
+        yield Row(f"time per flip over EA() on OneMax(1000): {work}", standard / (speed * flips), 3, "x")
 
     both = max(our_speed("EA()", "OneMax(1000)", k, 2e8, threads=2) for k in range(3))
     yield Row("two threads over one", both / standard, 1.8, "x", at_least=True)
