@@ -181,7 +181,7 @@ def _disguises(truth):
 
 def solvers_agree(trial):
     case, truth = trial.case, trial.truth
-    if (mean := trial.ask(lambda: trial.runtime.mean())) is None:
+    if truth.is_valid is False or (mean := trial.ask(lambda: trial.runtime.mean())) is None:
         return
     for inner in _disguises(truth):
         problem = wrapped(inner, truth.noise, truth.positions)

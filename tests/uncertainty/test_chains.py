@@ -168,3 +168,9 @@ def test_the_two_routes_for_several_offspring_on_dynamic_binval_agree():
     assert runtime("EA(RandomRate({3/2/n: 1}), offspring=6)", "DynamicBinVal(8)").mean() == pytest.approx(
         by_bits, 1e-12
     )
+
+
+@pytest.mark.parametrize("algorithm", ["UMDA(4, 2)", "CompactGA(5)"])
+def test_an_algorithm_without_a_start_never_starts_at_the_target(algorithm):
+    with pytest.raises(OutOfReach, match="no exact solver"):
+        runtime(algorithm, "OneMax(3)", target=0).mean()

@@ -5,11 +5,13 @@ import numpy as np
 from theory.arithmetic import Arithmetic
 from theory.chains import Chain
 from theory.descriptions import Function, Task, Unitation
+from theory.descriptions.algorithms import MutatingAlgorithm
 from theory.solvers.base import ChainSolver
 
 
 def starts_at_target(task: Task) -> bool:
-    if not isinstance(task.n, int):
+    # UMDA and CompactGA have no start: their first strings are generation 1.
+    if not isinstance(task.n, int) or not isinstance(task.algorithm, MutatingAlgorithm):
         return False
     is_built_in = not isinstance(task.problem, Function | Unitation)
     if is_built_in and task.goal <= 0:
