@@ -57,3 +57,13 @@ def test_runs_that_never_end():
 def test_digits():
     T = runtime("EA(1/4)", "OneMax(Geometric(0.9))")
     assert str(T.digits(20).cdf(0)) == "0.47368421052631578947"
+
+
+@pytest.mark.parametrize("algorithm", ["EA(1/100)", "RLS()", "EA(offspring=10**6)"])
+def test_times_far_apart_on_long_strings(algorithm):
+    times = np.array([0, 1, 2, 40, 255, 256, 257, 258, 700, 3000, 20_000])
+    T = runtime(algorithm, "OneMax(Lengths({210: 1, 260: 3}))")
+    short, long = (runtime(algorithm, f"OneMax({n})") for n in (210, 260))
+    for kind in ("pmf", "cdf", "sf"):
+        expected = (getattr(short, kind)(times) + 3 * getattr(long, kind)(times)) / 4
+        assert getattr(T, kind)(times) == pytest.approx(expected, rel=1e-9, abs=1e-109)

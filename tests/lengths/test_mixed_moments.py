@@ -274,3 +274,8 @@ def test_a_tail_like_a_power_needs_few_lengths(monkeypatch):
     )
     assert runtime("EA()", "LeadingOnes(Lengths(zipf(3.5)))").mean() == pytest.approx(float(expected), rel=1e-11)
     assert len(asked) < 1500
+
+
+def test_chains_over_all_strings_are_refused_before_any_long_one_is_solved():
+    with pytest.raises(OutOfReach, match="greatest length that matters is 16"):
+        runtime("EA(HeavyTailed(2), offspring=2)", "LeadingOnes(Geometric(1/2))", start="zeros").mean()

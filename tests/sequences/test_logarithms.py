@@ -201,3 +201,8 @@ def test_threads_leave_the_precision_alone():
         totals = list(pool.map(IteratedLog(1, 1, total=None).sum, range(25, 65)))
     assert {str(total)[:24] for total in totals} == {"2.0136322874464937216709"}
     assert (flint.ctx.prec, mpmath.mp.prec) == before
+
+
+def test_a_sum_at_a_precision_past_the_limit_is_refused():
+    with flint.ctx.workprec(16_000), pytest.raises(OutOfReach, match="bits of precision"):
+        IteratedLog(1, 1, total=None).total_ball()

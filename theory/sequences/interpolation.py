@@ -12,10 +12,12 @@ from typing import Any, NamedTuple, TypeVar, cast
 from flint import arb, arb_mat, arb_poly, ctx
 
 from theory.arithmetic import working_precision
+from theory.errors import check_limit
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MOST_NODES = 128
+_MOST_BITS = 8000
 # A singularity at 0 leaves a block from x to 2x this many bits for each node.
 _BITS_PER_NODE = 2.5
 _LEBESGUE_BOUND = 8
@@ -34,6 +36,11 @@ FLOAT_PRECISION = 88
 def accuracy_bits() -> int:
     """What truncated sums aim at. It leaves room for rounding within the working precision."""
     return int(max(ctx.prec - 32, 48))
+
+
+def check_precision() -> None:
+    """An answer that is 0 by cancellation asks for ever more bits, and a sum's cost grows with their cube."""
+    check_limit("bits of precision in the sum of a sequence", ctx.prec, _MOST_BITS)
 
 
 def tolerance() -> arb:
@@ -61,6 +68,7 @@ class Fit(NamedTuple):
 
 class Rule:
     def __init__(self) -> None:
+        check_precision()
         self.size = size = min(int(accuracy_bits() / _BITS_PER_NODE) + 8, _MOST_NODES)
         # The relative error of a fit from x to 2x, for a function that is tame right of 0.
         self.resolution = arb((1, -int(_BITS_PER_NODE * (size - 6))))

@@ -15,7 +15,7 @@ from flint import arb, ctx
 
 from theory.arithmetic import BALLS, working_precision
 from theory.formulas import constant
-from theory.sequences.interpolation import per_precision, plus_or_minus
+from theory.sequences.interpolation import check_precision, per_precision, plus_or_minus
 from theory.sequences.summation import end_correction, end_correction_start
 
 _ONE = arb(1)
@@ -86,6 +86,7 @@ class LogSums:
 
     @functools.cached_property
     def _head(self) -> list[arb]:
+        check_precision()
         return [self.term(k) for k in range(1, self._start)]
 
     @functools.cached_property

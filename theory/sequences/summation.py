@@ -8,7 +8,7 @@ from flint import arb, arb_poly, ctx
 
 from theory.arithmetic import working_precision
 from theory.errors import OutOfReach
-from theory.sequences.interpolation import Fit, current_rule, per_precision, plus_or_minus, tolerance
+from theory.sequences.interpolation import Fit, check_precision, current_rule, per_precision, plus_or_minus, tolerance
 
 Terms = Callable[[list[int]], Iterable[arb]]
 
@@ -199,6 +199,7 @@ def end_correction_start() -> int:
 @per_precision
 def _gregory_coefficients() -> list[arb]:
     """The series of -x/log(1 - x), negated and without its constant, by Newton's iteration."""
+    check_precision()
     count = ctx.prec // 3
     with working_precision(2 * ctx.prec):
         series, inverse = arb_poly([1 / arb(k + 1) for k in range(count + 1)]), arb_poly([1])

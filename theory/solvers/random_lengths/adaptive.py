@@ -17,7 +17,7 @@ from theory.descriptions import Lengths, Task
 from theory.errors import OutOfReach, check_limit
 from theory.solvers.random_lengths.structure import breaks, is_table, period
 
-_SIZES = (5, 9, 17, 33)
+_SIZES = (5, 9, 17, 33, 65)
 _LEAST_LOG = -800.0
 _MOST_SOLVED = 20_000
 

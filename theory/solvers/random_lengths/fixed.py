@@ -30,7 +30,14 @@ from theory.solvers.closed_forms import closed_form, has_uniform_rate
 from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, zero_rule
 from theory.solvers.leading_ones import mean_term, variance_term
 from theory.solvers.random_lengths import high_rates
-from theory.solvers.random_lengths.structure import SWITCHES, breaks, is_level_sum, rate_of, shares_levels
+from theory.solvers.random_lengths.structure import (
+    SWITCHES,
+    breaks,
+    is_level_sum,
+    most_bits_of_strings,
+    rate_of,
+    shares_levels,
+)
 from theory.solvers.random_lengths.tails import FARTHEST, longest_times
 from theory.symbols import n
 
@@ -52,8 +59,8 @@ def check_reach(task: Task, arithmetic: Arithmetic, last: int) -> None:
         most = arithmetic.limit(1e4, 2000, 500)
     elif coupons.applies(task.at_length(last)):
         most = arithmetic.limit(1e5 if smooth else 3000, 500, 100)
-    elif not is_blind(task):
-        most = 12
+    elif bits := most_bits_of_strings(task):
+        most = bits
     elif smooth and not many_rates and isinstance(task.problem, OneMax):
         most = arithmetic.limit(2e6, 5000, 0)
     else:

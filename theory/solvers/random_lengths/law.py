@@ -10,15 +10,24 @@ from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
 from theory.descriptions import BitFlip, OneMax, Task
 from theory.distributions import ChainLaw, Kind, Law
 from theory.errors import OutOfReach, check_limit
+from theory.solvers.base import Solver
 from theory.solvers.first_flips import first_flip_chances
 from theory.solvers.flips import is_blind
+from theory.solvers.random_lengths import head_start
 from theory.solvers.random_lengths.adaptive import AdaptiveSum, spans
 from theory.solvers.random_lengths.fixed import Choose
-from theory.solvers.random_lengths.structure import breaks, is_level_sum, is_table, rate_of, shares_levels
+from theory.solvers.random_lengths.structure import (
+    breaks,
+    is_level_sum,
+    is_table,
+    most_bits_of_strings,
+    rate_of,
+    shares_levels,
+)
 
 _TOLERANCE = 4e-10
 _SHARED_LENGTHS = (64, 128, 256, 384, 512, 700, 900, 1200, 1600, 2100)
-_LONGEST_KEPT = 320
+_MOST_KEPT_ENTRIES = 2 * 10**6
 
 
 class MixtureLaw(Law):
@@ -31,17 +40,21 @@ class MixtureLaw(Law):
         self._lengths = task.n
         self._is_table = is_table(task)
         self._laws: dict[int, Law] = {}
+        self._entries = 0
         self._shared: ChainLaw | None = None
+
+    def _solver(self, length: int) -> Solver:
+        (task := self._task.at_length(length)).check_lengths()
+        return self._choose(task)
 
     def _law(self, length: int) -> Law:
         if length in self._laws:
             return self._laws[length]
-        task = self._task.at_length(length)
-        task.check_lengths()
-        law = self._choose(task).law(self._arithmetic)
-        # A long chain holds hundreds of megabytes.
-        if not isinstance(law, ChainLaw) or len(law.chain) <= _LONGEST_KEPT or (self._is_table and len(self._laws) < 4):
-            self._laws[length] = law
+        task, law = self._task, self._solver(length).law(self._arithmetic)
+        # A chain keeps a matrix for each binary digit of t, and a contour may fall back on a chain.
+        entries = len(law.chain) ** 2 if isinstance(law, ChainLaw) else 0 if is_level_sum(task) else length**2
+        if self._entries + entries <= _MOST_KEPT_ENTRIES or (self._is_table and len(self._laws) < 4):
+            self._laws[length], self._entries = law, self._entries + entries
         return law
 
     def chances(self, kind: Kind, times: Array) -> Array:
@@ -75,10 +88,17 @@ class MixtureLaw(Law):
         def at_length(length: int) -> Array:
             values, asked = np.full(len(times), float(kind == "sf")), self._early_finish(length, times) > visible
             if asked.any():
-                values[asked] = self._law(length).chances(kind, times[asked])
+                values[asked] = self._at_length(length, kind, times[asked])
             return values
 
         return self._summed(at_length, rest, len(times), tolerance, padding)
+
+    def _at_length(self, length: int, kind: Kind, times: Array) -> Array:
+        # On OneMax, times that lie far apart would each need a contour.
+        is_wide = len(times) > 8 and times[-1] > 100 * max(times[0], 1)
+        if is_wide and isinstance(self._task.problem, OneMax) and 200 < length <= 2500 and is_blind(self._task):
+            return head_start.chances(self._solver(length).chain(FLOATS), kind, times)
+        return self._law(length).chances(kind, times)
 
     def _summed(
         self,
@@ -131,7 +151,7 @@ class MixtureLaw(Law):
         if is_level_sum(task):
             most = 30_000 if breaks(task) is not None else 1500
         else:
-            most = (1500 if breaks(task) is not None else 600) if is_blind(task) else 11
+            most = 11 if most_bits_of_strings(task) else 1500 if breaks(task) is not None else 600
         if self._lengths.sf(most) * self._early_finish(most, times).max() > tolerance / 100:
             raise OutOfReach(f"lengths above {most} matter, which is the limit for a whole distribution")
 

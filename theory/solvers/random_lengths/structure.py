@@ -6,6 +6,7 @@ import sympy
 
 from theory.descriptions import HeavyTailed, LeadingOnes, Lengths, OneMax, RandomRate, Table, Task
 from theory.sequences import Sequence, landmarks
+from theory.solvers.flips import is_blind
 from theory.symbols import f, i, n
 
 SWITCHES = (sympy.Piecewise, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling)
@@ -42,6 +43,13 @@ def is_level_sum(task: Task) -> bool:
 def shares_levels(task: Task) -> bool:
     """Whether the run at a length is the beginning of the run at any greater length."""
     return is_level_sum(task) and "n" not in task.mutation.variables and task.target is None
+
+
+def most_bits_of_strings(task: Task) -> int | None:
+    """The greatest length in reach, where only the chain over all strings applies."""
+    if not is_blind(task):
+        return 12
+    return 16 if isinstance(task.problem, LeadingOnes) and task.start_text != "uniform" else None
 
 
 def breaks(task: Task) -> tuple[int, ...] | None:
