@@ -49,20 +49,21 @@ class Workspace(NamedTuple):
 
 
 @jitted
-def _first_string(work: Workspace) -> None:
+def first_string(bits: Bits, start: Bits, stream: Stream) -> None:
+    """Uniform, if `start` is empty."""
     random = unsigned(0)
-    for k in range(len(work.bits)):
-        random = word(work.stream) if k & 63 == 0 else random >> unsigned(1)
-        work.bits[k] = random & unsigned(1)
-    for k in range(len(work.start)):
-        work.bits[k] = work.start[k]
+    for k in range(len(bits)):
+        random = word(stream) if k & 63 == 0 else random >> unsigned(1)
+        bits[k] = random & unsigned(1)
+    for k in range(len(start)):
+        bits[k] = start[k]
 
 
 def play(sampler: Any, problem: Any, work: Workspace, orders: Orders, runs: Integers) -> None:
     bits, block, stream, meter, offspring = work.bits, work.block, work.stream, work.meter, work.offspring
     for run in runs:
         open_stream(stream, orders.seed, run)
-        _first_string(work)
+        first_string(bits, work.start, stream)
         fitness, level, solved = begin(problem, bits)
         # The block follows `done` whole generations and `made` offspring, and has `span` offspring.
         done = made = span = 0.0

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.engines.step import Orders
+from sim.engines.step import Orders, first_string
 from sim.leap.runner import LeapPlan, Runner, count_time, finish, is_hopeless
 from sim.mutations.block import hazard, wait
 from sim.mutations.independent import CERTAIN
@@ -19,7 +19,7 @@ from sim.mutations.lookup import locate, lookup_tables
 from sim.mutations.models import checked_one_bit_rates, rates_at
 from sim.native.bridge import Bridge
 from sim.native.jit import Bits, Floats, Indices, Integers, jitted, scratch, signed, unsigned
-from sim.native.streams import Stream, exponential, open_stream, uniform, word
+from sim.native.streams import Stream, exponential, open_stream, uniform
 from sim.problems.ones import ranked
 from theory.descriptions import BitFlip, OneBit, Task
 
@@ -78,11 +78,10 @@ def _zero_at(parent: Parent, point: float) -> tuple[int, float]:
 
 
 @jitted
-def _first_string(parent: Parent, rates: Rates, stream: Stream) -> int:
-    bits, tree, random, ones = parent.bits, parent.tree, unsigned(0), signed(0)
+def _begin(parent: Parent, rates: Rates, stream: Stream) -> int:
+    bits, tree, ones = parent.bits, parent.tree, signed(0)
+    first_string(bits, parent.start, stream)
     for k in range(len(bits)):
-        random = word(stream) if k & 63 == 0 else random >> unsigned(1)
-        bits[k] = parent.start[k] if len(parent.start) else np.uint8(random & unsigned(1))
         tree[parent.leaves + k] = rates.length[k] * (1 - bits[k])
         ones += bits[k]
     first, count = parent.leaves, len(bits)
@@ -124,7 +123,7 @@ def play(rates: Rates, parent: Parent, runner: Runner, orders: Orders, runs: Int
     stream, latest = runner.stream, min(orders.budget, np.finfo(np.float64).max)
     for run in runs:
         open_stream(stream, orders.seed, run)
-        ones, time, stalled = _first_string(parent, rates, stream), 0.0, 0
+        ones, time, stalled = _begin(parent, rates, stream), 0.0, 0
         while ones < parent.goal:
             if orders.stop[0]:
                 return

@@ -11,7 +11,7 @@ from sim.native.strings import copy_row, toggle
 from sim.populations.breeding import Breeder, Vacancies, breed, deliver, first_strings, rates_of, vacant_row
 from sim.populations.truncation import Ranking, keep_best
 from sim.problems.packed import settle, shifted
-from sim.selection.interface import Scene, disturb, evaluate, lead, redraw, take_seat
+from sim.selection.interface import Scene, evaluate, fill_posterior, lead, redraw, take_seat
 
 _LARGEST_FLOAT = sys.float_info.max
 
@@ -60,7 +60,7 @@ class OnePlusOne(NamedTuple):
             solved = settle(scene.landscape, strings, child, state, value)
             tried = False
             if self.by_difference:
-                disturb(noise, judge, scene, signed(0), signed(1))
+                fill_posterior(noise, scene.stream, scene.stop, window(scene.seats.minor, 0, 1))
                 wins = value - strings.value[parent] >= scene.seats.minor[0]
             elif self.is_monotone and abs(state - strings.state[parent]) == len(flips):
                 wins = state > strings.state[parent]

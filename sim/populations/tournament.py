@@ -6,7 +6,7 @@ from sim.native.batches import fill_below
 from sim.native.intrinsics import choose, window
 from sim.native.jit import Indices, signed, unsigned
 from sim.populations.breeding import Breeder, Vacancies, breed, first_strings
-from sim.selection.interface import Scene, disturb, evaluate, lead, redraw, take_seat
+from sim.selection.interface import Scene, evaluate, fill_posterior, lead, redraw, take_seat
 
 
 class Tournaments(NamedTuple):
@@ -36,7 +36,7 @@ class Tournaments(NamedTuple):
             winners = window(members, size + first, count)
             fill_below(scene.stream, rows, count * contestants, size)
             if self.by_difference:
-                disturb(noise, judge, scene, signed(0), count)
+                fill_posterior(noise, scene.stream, scene.stop, window(noises, 0, count))
                 for pair in range(unsigned(count)):
                     own, other = members[rows[pair + pair]], members[rows[pair + pair + unsigned(1)]]
                     winners[pair] = choose(values[other] - values[own] > noises[pair], other, own)

@@ -83,7 +83,8 @@ class ByWeights(NamedTuple):
                 if not state[LEFT]:
                     if scene.stop[0]:
                         break
-                    state[LEFT] = state[BATCH] = min(max(4 * state[BATCH], _FIRST_BATCH), LARGEST_BATCH)
+                    wanted = max(4 * state[BATCH], 4 * len(self.weight), _FIRST_BATCH)
+                    state[LEFT] = state[BATCH] = min(wanted, LARGEST_BATCH)
                     call(self.restock, word(scene.stream))
                 state[LEFT] -= 1
                 self.weight[position], self.drawn_in[position] = self.stock[state[LEFT]], state[EPOCH]

@@ -46,6 +46,11 @@ def disturb(noise: Any, judge: Any, scene: Scene, first: int, last: int) -> None
 
 
 @operation
+def fill_posterior(noise: Any, stream: Stream, stop: Integers, out: Floats) -> None:
+    """Draw what a posterior noise adds to each of some readings. Any other noise adds nothing."""
+
+
+@operation
 def redraw(judge: Any, stream: Stream) -> None:
     """From now on, compare by new weights, if the problem is dynamic."""
 

@@ -11,7 +11,7 @@ from sim.native.intrinsics import window
 from sim.native.jit import Floats, Integers, jitted_apart, scratch, signed, unsigned
 from sim.native.streams import Stream
 from sim.problems.packed import shifted
-from sim.selection.interface import Scene, witness_flips
+from sim.selection.interface import Scene, fill_posterior, witness_flips
 
 _NEXT, _FILLED = range(2)
 _FEWEST_PAIRS, _MOST_PAIRS = 32, 256
@@ -50,13 +50,16 @@ class Posterior(NamedTuple):
         self.cursor[_NEXT] = self.cursor[_FILLED] = 0
 
     def disturb(self, judge: Any, scene: Scene, first: int, last: int) -> None:
-        used, out = self.cursor[_NEXT], window(scene.seats.minor, first, last - first)
+        fill_posterior(self, scene.stream, scene.stop, window(scene.seats.minor, first, last - first))
+
+    def fill_posterior(self, stream: Stream, stop: Integers, out: Floats) -> None:
+        used = self.cursor[_NEXT]
         if self.samples == 1 and used + len(out) <= self.cursor[_FILLED]:
             for k in range(unsigned(len(out))):
                 out[k] = self.sigma * self.normals[unsigned(used) + k]
             self.cursor[_NEXT] = used + len(out)
         elif self.samples:
-            _add_normals(self, scene.stream, scene.stop, out)
+            _add_normals(self, stream, stop, out)
 
 
 def posterior(samples: int, sigma: float) -> Posterior:
