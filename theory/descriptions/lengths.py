@@ -27,6 +27,11 @@ class LengthDistribution(Description, abstract=True):
     """
 
     @property
+    def is_table(self) -> bool:
+        """Whether the lengths are listed one by one."""
+        return False
+
+    @property
     def smallest(self) -> int:
         """The least length with a positive chance."""
         return 1

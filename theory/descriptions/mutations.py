@@ -25,6 +25,11 @@ class Mutation(Description, abstract=True):
         """Whether it depends on the length ("n"), the position ("i") and the parent's fitness ("f")."""
 
     @property
+    def argument(self) -> Any:
+        """What it was made from: the rate, k, the weights or beta."""
+        return self._values()[0]
+
+    @property
     def needs_whole_string(self) -> bool:
         """Whether bits outside the problem would change what happens to those inside."""
         return False
