@@ -193,5 +193,7 @@ def test_a_tail_that_is_small_long_before_the_mean():
 def test_quantiles_at_the_end_of_the_floats():
     # Half of the runs wait for Geometric(1e-300) iterations.
     assert runtime(EA(1e-300), LeadingOnes(1)).ppf(0.75) == pytest.approx(math.log(2) * 1e300, rel=1e-10)
+    # Resampling at such a rate flips one uniform bit.
+    assert runtime(EA(theory.BitFlip(1e-300, "resample")), OneMax(5)).ppf(0.9) == runtime(RLS(), OneMax(5)).ppf(0.9)
     with pytest.raises(OverflowError, match="quantile"):
         runtime(EA(1e-300), Jump(3, 2)).ppf(0.75)

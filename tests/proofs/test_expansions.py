@@ -89,3 +89,14 @@ def test_a_fit_thins_out_many_lengths():
     result = theory.fit(RLS(), OneMax(n), [n * log(n), n], lengths=range(100, 2000, 10))
     assert (len(result.lengths), result.lengths[0], result.lengths[-1]) == (20, 100, 1990)
     assert float(result.constants[1]) == pytest.approx(float(sympy.EulerGamma - sympy.log(2)), rel=1e-14)
+
+
+def test_the_highest_order_with_a_symbol():
+    c, algorithm = sympy.Symbol("c"), EA(BitFlip("c/n", "resample"))
+    series = theory.expansion(algorithm, LeadingOnes(n), 8, of="var").removeO()
+
+    def error(length):
+        exact = theory.runtime(EA(BitFlip(2 / n, "resample")), LeadingOnes(length)).digits(90).var()
+        return series.subs({c: 2, n: length}).evalf(90) - sympy.Float(exact, 90)
+
+    assert float(error(10**5) / error(10**6)) == pytest.approx(10**8, rel=1e-3)

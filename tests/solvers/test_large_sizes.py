@@ -194,6 +194,8 @@ def test_the_band_in_balls_agrees_with_fractions(algorithm):
         lambda: runtime(EA(), OneMax(100)).digits(100_000).mean(),
         lambda: runtime(EA(), OneMax(10**5)).digits(1000).mean(),
         lambda: runtime(EA(1 / (f + 2)), LeadingOnes(10**6)).digits(10_000).mean(),
+        lambda: runtime(EA(1 / (f + 2)), LeadingOnes(1800)).exact().var(),
+        lambda: runtime(EA(1e-300), OneMax(10)).exact().sf(8000),
         lambda: runtime(EA(), OneMax(range(1, 10**5))).mean(),
         lambda: theory.fixed_budget(EA(), OneMax(500), np.arange(200_000)).pmf(),
     ],
@@ -201,3 +203,11 @@ def test_the_band_in_balls_agrees_with_fractions(algorithm):
 def test_many_digits_lengths_or_times_lower_the_limit(question):
     with pytest.raises(theory.OutOfReach, match="limit on"):
         question()
+
+
+def test_a_variance_far_below_the_squared_mean_on_a_long_chain():
+    # RLS climbs the slope of Jump by geometric waits.
+    size = 4000
+    variance = math.fsum(k * size / (size - k) ** 2 for k in range(size // 2))
+    result = runtime(RLS(), Jump(size, 2), start="zeros", target=2 + size // 2)
+    assert result.var() == pytest.approx(variance, rel=1e-12)

@@ -1,7 +1,7 @@
 """Number systems. A recurrence takes one as its first argument, and so is written once for all of them."""
 
 from theory.arithmetic.balls import BALLS
-from theory.arithmetic.base import Arithmetic, Array, Scalar
+from theory.arithmetic.base import Arithmetic, Array, Scalar, pieces
 from theory.arithmetic.exact import EXPRESSIONS, RATIONALS, NotRational
 from theory.arithmetic.floats import FLOATS
 from theory.arithmetic.precision import to_digits, to_float, to_mpf, working_precision
@@ -17,6 +17,7 @@ __all__ = [
     "NotRational",
     "RationalFunctions",
     "Scalar",
+    "pieces",
     "to_digits",
     "to_float",
     "to_mpf",

@@ -75,7 +75,9 @@ class Balls(Arithmetic):
         return np.fromiter(rising + falling[::-1], object)
 
     def matmul(self, left: Array, right: Array) -> Array:
-        return flint_matmul(arb_mat, left, right)
+        # Converting a thin matrix costs more than flint saves.
+        is_thin = min(*left.shape, right.shape[1]) < 4
+        return super().matmul(left, right) if is_thin else flint_matmul(arb_mat, left, right)
 
 
 BALLS = Balls()

@@ -6,7 +6,7 @@ recovered from the other at both ends of [0, 1].
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -86,6 +86,9 @@ class Arithmetic(ABC):
         """1 - q[0]q[1]..., summed by the first success so that nothing cancels."""
         return (p * self.none_so_far(p, q)[:-1]).sum()
 
+    def total(self, values: Array) -> Scalar:
+        return values.sum() + self.number(0)
+
     def row_sums(self, matrix: Array) -> Array:
         return np.asarray(matrix.sum(axis=1) + self.number(0))
 
@@ -116,9 +119,11 @@ class Arithmetic(ABC):
         return np.asarray(left @ right)
 
 
+def pieces(count: int, size: int = 2**16) -> Iterator[slice]:
+    """0..count - 1 in runs that fit the cache. Fresh memory for a long array costs more than the arithmetic on it."""
+    return (slice(first, min(first + size, count)) for first in range(0, count, size))
+
+
 def flint_matmul(matrix_type: Any, left: Array, right: Array) -> Array:
-    """Multiply in flint, where converting both matrices is worth it."""
-    if min(*left.shape, right.shape[1]) < 4:
-        return np.asarray(left @ right)
     product = matrix_type(left.tolist()) * matrix_type(right.tolist())
     return np.fromiter(product.entries(), object).reshape(len(left), -1)

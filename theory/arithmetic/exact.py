@@ -51,6 +51,11 @@ class Rationals(Arithmetic):
     def to_sympy(self, value: fmpq) -> sympy.Rational:
         return rational_to_sympy(value)
 
+    def total(self, values: Array) -> fmpq:
+        # Fractions of like size add much faster.
+        half = len(values) // 2
+        return self.total(values[:half]) + self.total(values[half:]) if half else super().total(values)
+
     def row_sums(self, matrix: Array) -> Array:
         # A polynomial holds one denominator, which saves a gcd for each term.
         return np.fromiter((fmpq_poly(row)(1) for row in matrix.tolist()), object)
@@ -60,7 +65,7 @@ class Rationals(Arithmetic):
         return np.fromiter((product[k] for k in range(zeros + ones + 1)), object)
 
     def matmul(self, left: Array, right: Array) -> Array:
-        return flint_matmul(fmpq_mat, left, right)
+        return flint_matmul(fmpq_mat, left, right) if left.size and right.size else super().matmul(left, right)
 
 
 class Expressions(Arithmetic):
@@ -78,6 +83,9 @@ class Expressions(Arithmetic):
 
     def is_negative(self, values: Array) -> Array:
         return np.asarray(np.frompyfunc(lambda value: bool(value.is_negative), 1, 1)(values), bool)
+
+    def total(self, values: Array) -> sympy.Expr:
+        return sympy.Add(*values)
 
     def any_at_all(self, p: Array, q: Array) -> Any:
         return 1 - sympy.Mul(*q)

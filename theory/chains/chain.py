@@ -76,23 +76,25 @@ class Chain:
                 return math.inf
         sweep.check_underflow()
         mean = self.start @ sweep.times / sweep.denominator
-        result, error = mean, self.cut * sweep.times.max() if self.cut else 0
-        if variance:
-            second = self.start @ sweep.squares / sweep.denominator**2
-            result, error = second - mean * mean, 8 * self.cut * sweep.squares.max() if self.cut else 0
-            if arithmetic is FLOATS:
-                error += 1e-15 * second
-        if arithmetic is FLOATS:
-            # The chances of the starts may have underflowed.
-            error += TINY * len(self) * (sweep.squares if variance else sweep.times).max()
-        return arithmetic.within(result, error)
+        result, at_stake, rounding = mean, sweep.times, 0.0
+        if sweep.is_centred:
+            deviations, at_stake = sweep.times - mean, sweep.squares + sweep.times**2
+            result = self.start @ (sweep.squares + deviations**2)
+            rounding = 1e-15 * math.sqrt(self.start @ at_stake) * math.sqrt(result)
+        elif variance:
+            second, at_stake = self.start @ sweep.squares / sweep.denominator**2, sweep.squares
+            result, rounding = second - mean * mean, 1e-15 * second if arithmetic is FLOATS else 0
+        # In floats, the chances of the starts may have underflowed.
+        left_out = (8 if variance else 1) * self.cut + (TINY * len(self) if arithmetic is FLOATS else 0)
+        return arithmetic.within(result, rounding + left_out * at_stake.max() if left_out else 0)
 
 
 class _Sweep:
     """E[T] and E[T²] from each state, as `times`/`denominator` and `squares`/`denominator`².
 
     The denominator differs from 1 only for fractions. Whole numbers over one denominator need no gcd,
-    which is 40 times faster.
+    which is 40 times faster. Where floats meet only levels of one state, `squares` holds the variances instead,
+    since E[T²] - E[T]² cancels on long chains.
     """
 
     def __init__(self, chain: Chain, squares: bool) -> None:
@@ -104,6 +106,7 @@ class _Sweep:
         self.doomed = np.zeros(len(chain), bool)
         largest = max((level.stop - level.start for level in chain.levels), default=0)
         check_limit("states of equal fitness", largest, self.arithmetic.limit(4200, 520, 130, order=3))
+        self.is_centred = squares and largest == 1 and self.arithmetic is FLOATS
 
     def solve(self, level: slice) -> None:
         moves = self.chain.moves(level)
@@ -125,7 +128,11 @@ class _Sweep:
         total, factor = self._level_solver(inside, exits)
         before, earlier = self.denominator, slice(level.start)
         times = total(step * before + onward @ self.times[earlier])
-        if self.wants_squares:
+        if self.is_centred:
+            # The wait is geometric, and independent of where the move lands.
+            deviations = self.times[earlier] - total(onward @ self.times[earlier])
+            squares = total(total(inside[0]) + onward @ (self.squares[earlier] + deviations * deviations))
+        elif self.wants_squares:
             # E[T²] is the expected total of 2 E[T | state] - 1 over the states visited.
             own = step * before * (2 * times - before * factor)
             squares = total(own + factor * (onward @ self.squares[earlier]))

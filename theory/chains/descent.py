@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar
+from theory.arithmetic import FLOATS, Arithmetic, Array, Scalar, pieces
 
 _PIECE = 2048
 _WIDEST_IN_BLOCKS = 48
@@ -28,9 +28,9 @@ class Descent:
     done: Scalar
     """The chance of starting at the goal."""
 
-    def pieces(self) -> Iterator[Array]:
+    def all_steps(self) -> Iterator[Array]:
         """The columns of `steps` for all states, a few at a time."""
-        return (self.steps(slice(first, first + _PIECE)) for first in range(0, len(self.start), _PIECE))
+        return map(self.steps, pieces(len(self.start), _PIECE))
 
     def moments(self, variance: bool) -> tuple[Scalar, Scalar, Array]:
         """E[T], Var[T] and E[T²] from each state; without `variance`, E[T] twice and E[T] from each state."""
@@ -44,7 +44,7 @@ class Descent:
     def _from_each_state(self, variance: bool) -> tuple[Array, Array]:
         width, first = self.width, 0
         times, spreads = (self.arithmetic.full(width + len(self.start) * wanted, 0) for wanted in (True, variance))
-        for shares in self.pieces():
+        for shares in self.all_steps():
             waits = 1 / shares.sum(axis=0)
             shares *= waits
             span = slice(first, first + width + len(waits))

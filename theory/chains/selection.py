@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from theory.arithmetic import Arithmetic, Array
+from theory.arithmetic import FLOATS, Arithmetic, Array
 from theory.chains.chain import Chain
 from theory.errors import check_limit
 
@@ -18,13 +18,15 @@ def best_of(arithmetic: Arithmetic, offspring: int, better: Array, rest: Array) 
     doubling so that nothing cancels. Also returns b^λ for the last k.
     """
     check_limit("offspring", offspring, arithmetic.limit(1e18, 1e18, 1000))
-    factor, count = arithmetic.full(rest[..., 1:].shape, 1), 1
+    factor, powers, count = arithmetic.full(rest[..., 1:].shape, 1), rest, 1
     for bit in bin(offspring)[3:]:
-        powers = arithmetic.none_of(better, rest, count)
-        factor, count = factor * (powers[..., :-1] + powers[..., 1:]), 2 * count
+        factor, powers, count = factor * (powers[..., :-1] + powers[..., 1:]), powers * powers, 2 * count
         if bit == "1":
-            factor, count = factor * rest[..., :-1] + powers[..., 1:] * powers[..., 1:], count + 1
-    return factor, arithmetic.none_of(better[..., -1:], rest[..., -1:], offspring)[..., 0]
+            factor, powers, count = factor * rest[..., :-1] + powers[..., 1:], powers * rest, count + 1
+        if arithmetic is FLOATS and count > 16:
+            # Each square doubles the rounding error.
+            powers = arithmetic.none_of(better, rest, count)
+    return factor, powers[..., -1]
 
 
 def level_factors(arithmetic: Arithmetic, offspring: int, chances: Array) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ import threading
 
 import numpy as np
 
-from theory.arithmetic import FLOATS, RATIONALS, Array, Scalar
+from theory.arithmetic import FLOATS, RATIONALS, Array, Scalar, pieces
 from theory.chains import Chain
 from theory.chains.elimination import can_reach, eliminate
 from theory.distributions.law import Kind, Law
@@ -57,7 +57,10 @@ class ChainLaw(Law):
     def check_reach(self, longest: int) -> None:
         states = len(self.chain)
         if self.arithmetic.is_exact:
-            most = 1e6 // states**2 if self.arithmetic is RATIONALS else min(1e6 // states**2, 1500 // states)
+            most = min(1e6 // states**2, 1500 // states)
+            if self.arithmetic is RATIONALS:
+                bits = max(entry.height_bits() for entry in self._squares[0].flat)
+                most = 2e8 // (max(bits, 200) * states**2)
             check_limit(f"t for exact chances on {states} states", longest, max(20, most))
         else:
             entries = self.arithmetic.limit(1.8e8, 2e6, 0, order=1)
@@ -104,8 +107,7 @@ class ChainLaw(Law):
         is_used = ~arithmetic.is_zero(matrix)
         firsts, stops = is_used.argmax(axis=1), len(matrix) - is_used[:, ::-1].argmax(axis=1)
         square = np.zeros(matrix.shape) if arithmetic is FLOATS else arithmetic.full(matrix.shape, 0)
-        for first in range(0, len(matrix), _ROWS_AT_ONCE):
-            rows = slice(first, first + _ROWS_AT_ONCE)
+        for rows in pieces(len(matrix), _ROWS_AT_ONCE):
             via = slice(firsts[rows].min(), stops[rows].max())
             to = slice(firsts[via].min(), stops[via].max())
             part = arithmetic.matmul(matrix[rows, via], matrix[via, to])

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from theory.arithmetic import Array
+from theory.arithmetic import Array, pieces
 from theory.chains.descent import Descent
 
 
@@ -38,24 +38,24 @@ class OfSum(GeneratingFunction):
 
     def logs(self, v: Array) -> Array:
         logs = np.zeros((2, len(v)), v.dtype)
-        for first in range(0, len(self._rates), 128):
-            rates = self._rates[first : first + 128].reshape(16, 1, -1)
+        for part in pieces(len(self._rates), 128):
+            rates = self._rates[part].reshape(16, 1, -1)
             halves = rates / 2 / (rates - v[:, None])
-            for row, part in enumerate([halves, abs(halves)] if np.iscomplexobj(v) else [halves]):
-                logs[row] += np.log((part + 0.5).prod(axis=0)).sum(axis=1)
+            for row, half in enumerate([halves, abs(halves)] if np.iscomplexobj(v) else [halves]):
+                logs[row] += np.log((half + 0.5).prod(axis=0)).sum(axis=1)
         return logs
 
 
 class OfDescent(GeneratingFunction):
     """From state s it is the sum over d of P(step d) M_(s-d)(v)/(r_s - v), where r_s is the chance of any step."""
 
-    batch = 96
+    batch = 72
     # The values are brought back to size 1 after so many states, each of which may change them by 1e12.
     _STRIDE = 16
 
     def __init__(self, descent: Descent) -> None:
         self._descent, self.left_out, self.at_zero = descent, descent.done, (descent.done, descent.start.sum())
-        self._rows = np.vstack([steps[::-1].T for steps in descent.pieces()])
+        self._rows = np.vstack([steps[::-1].T for steps in descent.all_steps()])
         self._rates = self._rows.sum(axis=1)
         self.least_rate = float(self._rates.min())
         self.log_farthest = math.log(1e12 * self.least_rate)
@@ -66,8 +66,7 @@ class OfDescent(GeneratingFunction):
         values = np.ones((width + self._STRIDE, 2 * count if np.iscomplexobj(v) else count), v.dtype)
         reals, log_scale = values.view(float), np.zeros(values.shape[1])
         parts, log_scales = [], []
-        for first in range(0, len(start), self._STRIDE):
-            states = slice(first, first + self._STRIDE)
+        for states in pieces(len(start), self._STRIDE):
             factors = 1 / (self._rates[states, None] - v)
             factors = np.hstack([factors, abs(factors)]) if np.iscomplexobj(v) else factors
             for s, row in enumerate(self._rows[states]):

@@ -1,5 +1,6 @@
 """Quantiles of any law: searched in floats, and settled in high precision where the cdf is too flat for that."""
 
+import contextlib
 import functools
 import math
 import sys
@@ -77,14 +78,16 @@ def _first_at_least(law_in: Callable[[Arithmetic], Law], kind: Kind, wanted: Arr
     if not len(wanted):
         return wanted
     table: dict[int, float] = {-1: -math.inf}
-    law = law_in(FLOATS)
+    centre, spread = 0, 1
+    with contextlib.suppress(Imprecise):
+        centre, spread = law_in(FLOATS).centre, max(law_in(FLOATS).spread, 1)
 
     def look_up(times: list[int]) -> None:
         values = in_floats(lambda arithmetic: law_in(arithmetic).chances(kind, whole_numbers(times)))
         table.update(zip(times, values if kind == "cdf" else -values, strict=True))
 
     for direction in (1, -1):
-        time, step = law.centre, max(law.spread, 1)
+        time, step = centre, spread
         while time >= 0:
             if time not in table:
                 look_up([time])
@@ -92,8 +95,8 @@ def _first_at_least(law_in: Callable[[Arithmetic], Law], kind: Kind, wanted: Arr
                 break
             if time == _LATEST:
                 raise OverflowError("the quantile is past the range of floats")
-            time = min(law.centre + direction * step, _LATEST)
-            step <<= max(1, (step // max(law.spread, 1)).bit_length() // 16)
+            time = min(centre + direction * step, _LATEST)
+            step <<= max(1, (step // spread).bit_length() // 16)
     while True:
         times = sorted(table)
         above = np.searchsorted(np.maximum.accumulate([table[t] for t in times]), wanted)

@@ -7,11 +7,11 @@ import sympy
 from theory.descriptions import Task
 from theory.errors import OutOfReach
 from theory.formulas import Formula, as_integer
+from theory.proofs.power_series import LOG_N, SMALL, coefficients
 from theory.results import Runtime
 
 HIGHEST_ORDER = 8
 _DEEPEST = 40
-_SMALL, _LOG_N = sympy.Dummy("x", positive=True), sympy.Dummy("log_n", positive=True)
 
 
 def expansion(
@@ -55,7 +55,7 @@ def _expand(formula: sympy.Expr, n: sympy.Symbol, order: int) -> sympy.Expr:
         raise OutOfReach(f"no expansion of {formula} is known; fit constants with theory.fit")
     parts: dict[sympy.Expr, sympy.Expr] = {}
     for term in _terms(formula, n):
-        scale, regular = _split(term.xreplace({sympy.log(n): _LOG_N}), n, depth)
+        scale, regular = _split(term.xreplace({sympy.log(n): LOG_N}), n, depth)
         parts[scale] = parts.get(scale, 0) + regular
     return sympy.Add(*(scale * _series(regular, n, order) for scale, regular in parts.items()))
 
@@ -64,27 +64,15 @@ def _is_smooth(call: sympy.Expr, n: sympy.Symbol) -> bool:
     return call == sympy.log(n) or isinstance(call, sympy.exp | sympy.gamma | sympy.harmonic)
 
 
-def _powers(regular: sympy.Expr, below: int) -> dict[sympy.Expr, sympy.Expr]:
-    """The coefficient of each power of x in the series, for the exponents less than `below`."""
-    series = regular.series(_SMALL, 0, below).removeO() if regular.has(_SMALL) else regular
-    coefficients: dict[sympy.Expr, sympy.Expr] = {}
-    for term in sympy.Add.make_args(sympy.expand(series)):
-        coefficient, exponent = term.as_coeff_exponent(_SMALL)
-        if coefficient.has(_SMALL):
-            raise OutOfReach("the closed form has no series in powers of n; fit constants with theory.fit")
-        coefficients[exponent] = coefficients.get(exponent, 0) + coefficient
-    return coefficients
-
-
 def _series(regular: sympy.Expr, n: sympy.Symbol, order: int) -> sympy.Expr:
-    powers = _powers(regular, order + 1)
+    powers = coefficients(regular, order + 1)
     kept = {exponent: sympy.factor(coefficient) for exponent, coefficient in powers.items() if exponent < order}
     series = sympy.Add(*(coefficient / n**exponent for exponent, coefficient in kept.items()))
-    if not (regular.is_rational_function(_SMALL) and sympy.cancel(regular - series.subs(n, 1 / _SMALL)) == 0):
+    if not (regular.is_rational_function(SMALL) and sympy.cancel(regular - series.subs(n, 1 / SMALL)) == 0):
         top, bottom = sympy.cancel(powers.get(order, sympy.S.Zero)).as_numer_denom()
-        logs = max(0, sympy.degree(top, _LOG_N) - sympy.degree(bottom, _LOG_N))
-        return series.subs(_LOG_N, sympy.log(n)) + sympy.Order(sympy.log(n) ** logs / n**order, (n, sympy.oo))
-    return series.subs(_LOG_N, sympy.log(n))
+        logs = max(0, sympy.degree(top, LOG_N) - sympy.degree(bottom, LOG_N))
+        return series.subs(LOG_N, sympy.log(n)) + sympy.Order(sympy.log(n) ** logs / n**order, (n, sympy.oo))
+    return series.subs(LOG_N, sympy.log(n))
 
 
 def _terms(formula: sympy.Expr, n: sympy.Symbol) -> list[sympy.Expr]:
@@ -106,7 +94,7 @@ def _varying_factors(formula: sympy.Expr, n: sympy.Symbol) -> set[sympy.Expr]:
 
 def _split(term: sympy.Expr, n: sympy.Symbol, depth: int) -> tuple[sympy.Expr, sympy.Expr]:
     """A scale, and a factor that has a series in powers of x = 1/n with log(n) held constant."""
-    small, logarithm, scale, rest = {n: 1 / _SMALL}, sympy.S.Zero, sympy.S.One, sympy.S.One
+    small, logarithm, scale, rest = {n: 1 / SMALL}, sympy.S.Zero, sympy.S.One, sympy.S.One
     for factor in sympy.Mul.make_args(term):
         base, exponent = factor.as_base_exp()
         if isinstance(base, sympy.gamma) and base.has(n):
@@ -124,21 +112,21 @@ def _split(term: sympy.Expr, n: sympy.Symbol, depth: int) -> tuple[sympy.Expr, s
             raise OutOfReach(f"no expansion of {term} is known; fit constants with theory.fit")
         rest = rest.xreplace({power: regular})
     rest = rest.replace(lambda part: isinstance(part, sympy.harmonic), lambda part: _harmonic(part, n, depth))
-    powers = _powers(logarithm, 1)
-    steep = sympy.Add(*(coefficient * _SMALL**exponent for exponent, coefficient in powers.items() if exponent < 0))
-    constant, with_logs = powers.get(0, sympy.S.Zero).as_independent(_LOG_N, as_Add=True)
+    powers = coefficients(logarithm, 1)
+    steep = sympy.Add(*(coefficient * SMALL**exponent for exponent, coefficient in powers.items() if exponent < 0))
+    constant, with_logs = powers.get(0, sympy.S.Zero).as_independent(LOG_N, as_Add=True)
     vanishing = logarithm - steep - constant - with_logs
-    whole_power = with_logs / _LOG_N if (with_logs / _LOG_N).is_Integer else 0
-    scale *= sympy.exp((steep + with_logs - whole_power * _LOG_N).xreplace({_SMALL: 1 / n, _LOG_N: sympy.log(n)}))
-    regular = rest.xreplace(small) / _SMALL**whole_power * sympy.exp(constant)
+    whole_power = with_logs / LOG_N if (with_logs / LOG_N).is_Integer else 0
+    scale *= sympy.exp((steep + with_logs - whole_power * LOG_N).xreplace({SMALL: 1 / n, LOG_N: sympy.log(n)}))
+    regular = rest.xreplace(small) / SMALL**whole_power * sympy.exp(constant)
     return scale.rewrite(sympy.Pow), regular * (sympy.exp(vanishing, evaluate=False) if vanishing != 0 else 1)
 
 
 def _log(value: sympy.Expr) -> sympy.Expr:
     """The logarithm, with log(n) split off."""
-    coefficient, power = value.leadterm(_SMALL)
-    relative = sympy.expand(value / (coefficient * _SMALL**power))
-    return sympy.log(coefficient) - power * _LOG_N + sympy.log(relative)
+    coefficient, power = value.leadterm(SMALL)
+    relative = sympy.expand(value / (coefficient * SMALL**power))
+    return sympy.log(coefficient) - power * LOG_N + sympy.log(relative)
 
 
 def _log_gamma(z: sympy.Expr, depth: int) -> sympy.Expr:
@@ -149,8 +137,8 @@ def _log_gamma(z: sympy.Expr, depth: int) -> sympy.Expr:
 
 def _harmonic(number: sympy.Expr, n: sympy.Symbol, depth: int) -> sympy.Expr:
     """The Euler-Maclaurin series of a harmonic number of any whole order."""
-    z, s = number.args[0].xreplace({n: 1 / _SMALL}), number.args[1] if len(number.args) > 1 else 1
-    if not z.has(_SMALL):
+    z, s = number.args[0].xreplace({n: 1 / SMALL}), number.args[1] if len(number.args) > 1 else 1
+    if not z.has(SMALL):
         return number
     main = _log(z) + sympy.EulerGamma if s == 1 else sympy.zeta(s) - z ** (1 - s) / (s - 1)
     terms = (

@@ -167,9 +167,10 @@ class Runtime(RandomResult):
             return 1 - as_formula(given[k]) if from_above else as_formula(given[k])
 
         with self.floats()._with_remedy(), np.errstate(all="ignore"):
-            law, (offset, factor) = self._law(FLOATS), self.task.clock
-            if isinstance(law, ChainLaw) and lower.max(initial=0) > 0.1 and upper.max(initial=0) > 0:
-                with contextlib.suppress(Imprecise):
+            offset, factor = self.task.clock
+            with contextlib.suppress(Imprecise):
+                law = self._law(FLOATS)
+                if isinstance(law, ChainLaw) and lower.max(initial=0) > 0.1 and upper.max(initial=0) > 0:
                     law.check_reach(self._rough_mean())
             generations = quantiles(self._law, lower, upper, exact).reshape(np.shape(q))
             times = offset + factor * generations

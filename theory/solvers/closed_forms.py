@@ -19,7 +19,6 @@ from theory.solvers.leading_ones import (
     LeadingOnesSolver,
     WaitingTimeSum,
     level_count,
-    longest_length,
     mean_term,
 )
 
@@ -202,7 +201,7 @@ class UniformRateSolver(LeadingOnesSolver):
     def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
         task = self.task
         count = level_count(task)
-        if count <= 1 or (task.n <= min(longest_length(arithmetic), 10**5) and arithmetic is not EXPRESSIONS):
+        if count <= 1 or (task.n <= arithmetic.limit(1e5, 1000, 200) and arithmetic is not EXPRESSIONS):
             return super()._total(arithmetic, term)
         numbers = EXPRESSIONS if arithmetic.is_exact else FLOATS
         if isinstance(task.mutation, OneBit):

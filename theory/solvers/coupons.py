@@ -60,14 +60,9 @@ def _by_subsets(arithmetic: Arithmetic, rates: Array, missing: Scalar) -> tuple[
             grown[total + rate] -= coefficient * missing
         check_limit("terms of the exact sum over subsets", len(terms := grown), 2**13)
     del terms[arithmetic.number(0)]
-    first = [coefficient / total for total, coefficient in terms.items()]
-    return _balanced_sum(first), _balanced_sum([term / total for term, total in zip(first, terms, strict=True)])
-
-
-def _balanced_sum(terms: list[Scalar]) -> Scalar:
-    """Fractions of like size add much faster."""
-    half = len(terms) // 2
-    return _balanced_sum(terms[:half]) + _balanced_sum(terms[half:]) if half else terms[0]
+    totals = np.fromiter(terms, object)
+    first = np.fromiter(terms.values(), object) / totals
+    return arithmetic.total(first), arithmetic.total(first / totals)
 
 
 def _by_quadrature(arithmetic: Arithmetic, rates: Array, missing: Scalar) -> tuple[Scalar, Scalar]:

@@ -4,19 +4,20 @@ import math
 from typing import Any
 
 import numpy as np
+import sympy
 
-from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.arithmetic import FLOATS, Arithmetic, Array, pieces
 from theory.descriptions import BitFlip, KBits, Masks, OneBit, Task, probabilities
 from theory.errors import check_limit
+from theory.sequences import InfiniteLog, IteratedLog
 from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, with_zero_rule, with_zero_rule_at, zero_rule
 
 
 def first_flip_chances(arithmetic: Arithmetic, task: Task, count: int) -> Array:
     """r_1..r_count, for count <= n."""
     mutation, n = task.mutation, task.n
-    fitness = np.arange(count)
     if isinstance(mutation, KBits):
-        return _of_k_bits(arithmetic, n, mutation.counts(n=n, f=fitness))
+        return _of_k_bits(arithmetic, n, mutation.counts(n=n, f=np.arange(count)))
     if isinstance(mutation, Masks):
         weights, masks = mutation.table(arithmetic, n=n, i=task.positions)
         chances = arithmetic.full(n, 0)
@@ -27,13 +28,21 @@ def first_flip_chances(arithmetic: Arithmetic, task: Task, count: int) -> Array:
             return _by_position(arithmetic, task, None)[:count]
         check_limit("n for rates by both position and fitness", n, arithmetic.limit(20_000, 700, 200, order=2))
         return np.fromiter((_by_position(arithmetic, task, f)[f] for f in range(count)), arithmetic.dtype)
-    if isinstance(mutation, OneBit):
-        return np.broadcast_to(one_flip_chance(arithmetic, task, fitness)[0] / n, count)
-    weights, p, q = rate_mixture(arithmetic, task, fitness)
-    if not isinstance(mutation, BitFlip):
+    if not isinstance(mutation, BitFlip | OneBit):
+        weights, p, q = rate_mixture(arithmetic, task, None)
         return of_mixture(arithmetic, weights * p, p, q, count)
-    chances = p[0] * arithmetic.none_of(p[0], q[0], fitness)
-    return with_zero_rule_at(arithmetic, task, chances, p[0], q[0], arithmetic.number(1) / n)
+    chances = np.empty(count, arithmetic.dtype)
+    for part in pieces(count):
+        chances[part] = _at_one_rate(arithmetic, task, np.arange(part.start, part.stop))
+    return chances
+
+
+def _at_one_rate(arithmetic: Arithmetic, task: Task, fitness: Array) -> Array:
+    if isinstance(task.mutation, OneBit):
+        return np.asarray(one_flip_chance(arithmetic, task, fitness)[0] / task.n)
+    _, (p,), (q,) = rate_mixture(arithmetic, task, fitness)
+    chances = p * arithmetic.none_of(p, q, fitness)
+    return with_zero_rule_at(arithmetic, task, chances, p, q, arithmetic.number(1) / task.n)
 
 
 def is_blocked(task: Task, count: int) -> Array:
@@ -66,11 +75,15 @@ def _by_position(arithmetic: Arithmetic, task: Task, f: Any) -> Array:
     if isinstance(mutation, OneBit):
         return mutation.chances(arithmetic, n=n, i=task.positions, f=f)[0]
     assert isinstance(mutation, BitFlip)
-    p, q = probabilities(mutation.rate, arithmetic, n=n, i=task.positions, f=f)
-    untouched = arithmetic.none_so_far(p, q)
-    chances = p * untouched[:-1]
+    chances, positions, untouched = np.empty(n, arithmetic.dtype), task.positions, arithmetic.full(1, 1)
+    # A sequence that is built from its earlier terms would begin again for each piece.
+    is_local = isinstance(mutation.rate, sympy.Expr | IteratedLog | InfiniteLog)
+    for part in pieces(n) if is_local else [slice(n)]:
+        p, q = probabilities(mutation.rate, arithmetic, n=n, i=positions[part], f=f)
+        untouched = arithmetic.none_so_far(p, q) * untouched[-1]
+        chances[part] = p * untouched[:-1]
     if mutation.zero == "keep":
-        return np.asarray(chances)
+        return chances
     return np.asarray(with_zero_rule(arithmetic, task, chances, untouched[-1], chances.sum(), arithmetic.number(1) / n))
 
 

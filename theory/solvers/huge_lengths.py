@@ -18,7 +18,7 @@ from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar, working_
 from theory.descriptions import BitFlip, OneBit, RandomRate, Task, probabilities
 from theory.descriptions.base import brief
 from theory.errors import Imprecise, OutOfReach
-from theory.sequences import InfiniteLog, IteratedLog, RateSequence, Sequence
+from theory.sequences import RateSequence, Sequence
 from theory.sequences.interpolation import FLOAT_PRECISION, plus_or_minus, tolerance
 from theory.sequences.summation import MOST_EVALUATIONS, BlockSums
 from theory.solvers.flips import with_zero_rule, zero_rule
@@ -26,7 +26,6 @@ from theory.solvers.infinite_mixture import first_flip_balls
 from theory.solvers.leading_ones import LeadingOnesSolver, level_count, longest_length
 
 _FLOAT_BITS = 41
-_CHUNK = 2**18
 
 
 def _rate(task: Task) -> Any:
@@ -92,8 +91,6 @@ class LevelSums:
         # A block may reach past the goal, to bits that nothing needs.
         return [chance if chance.is_zero() else self._term(chance) for chance in chances]
 
-    _chances = chances
-
     def up_to(self, count: int) -> Any:
         """The sum over i <= count, or infinity."""
         self._count = count
@@ -127,21 +124,6 @@ class LevelSums:
 
 class SequenceSolver(LeadingOnesSolver):
     """Term by term while that is quick, and by blocks after that."""
-
-    def rates(self, arithmetic: Arithmetic) -> Array:
-        """Long runs of floats go in chunks, since fresh memory for each step costs more than the arithmetic."""
-        task, count, rate = self.task, level_count(self.task), _rate(self.task)
-        plain_flips = isinstance(task.mutation, BitFlip) and zero_rule(task) == "keep"
-        streams = isinstance(rate, IteratedLog | InfiniteLog) and plain_flips and count == task.n
-        if not (streams and arithmetic is FLOATS and _CHUNK < count <= longest_length(FLOATS)):
-            return super().rates(arithmetic)
-        chances, untouched = np.empty(count), 1.0
-        for first in range(0, count, _CHUNK):
-            p, q = probabilities(rate, FLOATS, n=task.n, i=np.arange(first, min(first + _CHUNK, count)) + 1)
-            products = FLOATS.none_so_far(p, q) * untouched
-            np.multiply(p, products[:-1], out=chances[first : first + _CHUNK])
-            untouched = products[-1]
-        return chances
 
     def _total(self, arithmetic: Arithmetic, term: Callable[[Any], Any]) -> Scalar:
         is_mixture = isinstance(self.task.mutation, RandomRate)

@@ -13,9 +13,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import sympy
 
-from theory.arithmetic import BALLS, EXPRESSIONS, FLOATS, Arithmetic, Array, Scalar
+from theory.arithmetic import BALLS, EXPRESSIONS, FLOATS, RATIONALS, Arithmetic, Array, Scalar, pieces
 from theory.arithmetic.precision import chances_via_balls
 from theory.chains import Chain
 from theory.descriptions import Task
@@ -119,9 +118,10 @@ class LeadingOnesSolver(WaitingTimeSum):
             raise
         if len(rates) < count:
             return math.inf
-        if arithmetic is EXPRESSIONS:
-            return sympy.Add(*term(rates))
-        return arithmetic.vouched(term(rates).sum() + arithmetic.number(0))
+        if arithmetic is RATIONALS:
+            check_limit("bits in the exact rates", sum(rate.height_bits() for rate in rates), 1e7)
+        sums = [arithmetic.total(term(rates[part])) for part in pieces(count)]
+        return arithmetic.vouched(arithmetic.total(np.fromiter(sums, arithmetic.dtype)))
 
     def chain(self, arithmetic: Arithmetic) -> Chain:
         count = level_count(self.task)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from theory import symbols
-from theory.arithmetic import FLOATS, RATIONALS, Arithmetic, Array, Scalar
+from theory.arithmetic import FLOATS, RATIONALS, Arithmetic, Array, Scalar, pieces
 from theory.arithmetic.floats import TINY
 from theory.chains.descent import Descent
 from theory.descriptions import HeavyTailed, KBits, OneBit, Task
@@ -118,8 +118,7 @@ def _likely_states(task: Task, zeros: Array, log_cut: float) -> Array:
 
 def _by_fitness(task: Task, zeros: Array) -> Iterator[Array]:
     """The states in pieces that fit the cache, or only the first if the mutation is the same in all."""
-    size, count = (2**16, len(zeros)) if "f" in task.mutation.variables else (1, 1)
-    return (zeros[first : first + size] for first in range(0, count, size))
+    return (zeros[part] for part in pieces(len(zeros) if "f" in task.mutation.variables else 1))
 
 
 def _width(task: Task, zeros: Array, log_cut: float, widest: float) -> int | None:

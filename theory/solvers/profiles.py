@@ -6,15 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from theory.arithmetic import FLOATS, Arithmetic, Array
+from theory.arithmetic import FLOATS, Arithmetic, Array, pieces
 from theory.arithmetic.retries import in_floats
 from theory.descriptions import Task
 from theory.errors import Imprecise, check_limit
 from theory.solvers.base import ChainSolver, Solver
 from theory.solvers.leading_ones import LeadingOnesSolver, longest_length, mean_term, variance_term
 from theory.solvers.onemax_band import OneMaxSolver
-
-_PIECE = 2**16
 
 
 class ProfileSolver(Solver):
@@ -48,13 +46,13 @@ class ProfileSolver(Solver):
         assert isinstance(self._longest, LeadingOnesSolver)
         rates, lengths = self._longest.passable_rates(arithmetic), self._lengths
         answers: Array = np.full(len(lengths), math.inf, arithmetic.dtype)
-        # Pieces that fit the cache, and no second array of 10^7 sums where the lengths are just 1..N.
+        # No second array of 10^7 sums where the lengths are just 1..N.
         in_order = len(lengths) == self._longest.task.n and bool((lengths[1:] > lengths[:-1]).all())
         sums: Array = answers if in_order else np.full(len(rates) + 1, math.inf, arithmetic.dtype)
         total = 0
-        for first in range(0, len(rates), _PIECE):
-            piece = arithmetic.running_sum(term(rates[first : first + _PIECE])) + total
-            sums[first : first + len(piece)], total = piece, arithmetic.vouched(piece[-1])
+        for part in pieces(len(rates)):
+            sums[part] = arithmetic.running_sum(term(rates[part])) + total
+            total = arithmetic.vouched(sums[part.stop - 1])
         return answers if in_order else sums.take(lengths - 1, mode="clip", out=answers)
 
     def _each(self, arithmetic: Arithmetic, moment: str) -> Array:
