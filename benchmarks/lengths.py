@@ -10,6 +10,8 @@ _WORK = [
     ("EA(1/100)", "OneMax(Geometric(1/50))", "var()", 10),
     ("EA()", "LeadingOnes(Geometric(1e-6))", "mean()", 1),
     ("EA(IteratedLog(1, 1))", "LeadingOnes(Geometric(1e-6))", "mean()", 2),
+    ("EA()", "LeadingOnes(Lengths(zipf(3.5)))", "mean()", 2),
+    ("EA(RandomRate(InfiniteLog()))", "OneMax(Geometric(1/5))", "mean()", 3),
     ("EA(1/100)", "LeadingOnes(Geometric(1/50))", f"sf({_TIMES})", 2),
     ("EA(1/10)", "OneMax(Geometric(1/5))", f"sf({_TIMES})", 3),
 ]

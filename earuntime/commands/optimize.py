@@ -80,9 +80,8 @@ def _rates(best: "Optimum") -> Any:
 def _table_length(best: "Optimum") -> int:
     """Of the table that fills the hole, or 0 if none does."""
     from theory import Table
-    from theory.optimization.request import filling_of
 
-    return len(filling) if best.algorithm and isinstance(filling := filling_of(best.algorithm), Table) else 0
+    return len(filling) if best.algorithm and isinstance(filling := best.algorithm.mutation.argument, Table) else 0
 
 
 def _print_json(best: "Optimum", comparisons: dict[str, Any]) -> None:

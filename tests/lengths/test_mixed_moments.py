@@ -279,3 +279,17 @@ def test_a_tail_like_a_power_needs_few_lengths(monkeypatch):
 def test_chains_over_all_strings_are_refused_before_any_long_one_is_solved():
     with pytest.raises(OutOfReach, match="greatest length that matters is 16"):
         runtime("EA(HeavyTailed(2), offspring=2)", "LeadingOnes(Geometric(1/2))", start="zeros").mean()
+
+
+@pytest.mark.parametrize("digits", [9, 30])
+def test_a_mean_next_to_the_pole_of_zeta(digits):
+    with mpmath.workdps(100):
+        shape = 3 + mpmath.mpf(10) ** -digits
+        expected = mpmath.zeta(shape - 2) / mpmath.zeta(shape) / 2
+        assert_to_fifty_digits(runtime("RLS()", f"LeadingOnes(Lengths(zipf(3 + 1e-{digits})))"), expected)
+
+
+def test_an_irrational_rate_next_to_the_threshold():
+    gap, problem = "(sqrt(1 + 1e-200) - 1)", "LeadingOnes(Geometric(1/10))"
+    assert runtime(f"EA(1/10 - {gap})", problem).mean() == close(9e200)
+    assert runtime(f"EA(1/10 + {gap})", problem).mean() == math.inf

@@ -2,13 +2,14 @@ import math
 
 import numpy as np
 import pytest
+import sympy
 
 from theory import parse, runtime
 from theory.arithmetic import FLOATS
 from theory.descriptions import Task
 from theory.formulas import evaluate
 from theory.solvers.random_lengths import tails
-from theory.solvers.random_lengths.envelopes import Envelopes, Unbounded
+from theory.solvers.random_lengths.envelopes import Envelopes, Unbounded, logarithm
 from theory.symbols import i
 
 
@@ -80,3 +81,8 @@ def test_time_bounds_hold(algorithm, problem):
     means = runtime(algorithm, f"{problem}({n.tolist()})").mean()
     assert bounds
     assert all((np.log(means) <= logs(bound, 16, n)).all() for bound in bounds)
+
+
+@pytest.mark.parametrize("gap", [sympy.Rational(1, 10**300), sympy.pi / 10**40])
+def test_logarithms_next_to_one(gap):
+    assert logarithm(1 - gap) == pytest.approx(-float(gap), rel=1e-12, abs=0)

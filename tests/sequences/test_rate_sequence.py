@@ -195,3 +195,9 @@ def test_nearly_divergent_series_to_fifty_digits(formula, total):
         expected = total()
         assert abs(RateSequence(formula).sum(digits=50) / expected - 1) < 1e-49
         assert abs(RateSequence(formula).sum() / expected - 1) < 1e-14
+
+
+@pytest.mark.parametrize("digits", [9, 30])
+def test_an_exact_total_next_to_divergence_evaluates_rightly(digits):
+    total = RateSequence(f"i**(-1 - 1e-{digits})").exact_sum()
+    assert abs(total.evalf(50) - 10**digits - sympy.EulerGamma.evalf(50)) < 0.1 / 10 ** min(digits, 15)

@@ -161,5 +161,5 @@ def _from_portfolio(request: Request) -> Solution:
 
 def log_rates(rates: list[sympy.Expr]) -> tuple[Array, Array]:
     """ln p and ln(1 - p)."""
-    logs = np.array([[float(sympy.log(x)) if x else -math.inf for x in (p, 1 - p)] for p in rates])
+    logs = np.array([[constant(sympy.log(x), FLOATS) if x else -math.inf for x in (p, 1 - p)] for p in rates])
     return logs[:, 0], logs[:, 1]

@@ -24,7 +24,7 @@ from theory.display.notebook import html_table
 from theory.errors import OutOfReach, check_limit
 from theory.formulas import constant
 from theory.optimization.iterated_log import Rival, best_iterated_log
-from theory.optimization.request import LONGEST_TABLE, Request, Solution, combined, filling_of
+from theory.optimization.request import LONGEST_TABLE, Request, Solution, combined
 from theory.results.result import FloatResult
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ class Optimum(FloatResult):
         if isinstance(mutation, RandomRate):
             pairs = sorted(mutation.weights, key=lambda pair: float(pair[0]) if pair[0].is_number else 0)
             return dict(pairs) if request.is_exact else {float(rate): float(weight) for rate, weight in pairs}
-        filling = filling_of(self.algorithm)
+        filling = mutation.argument
         if request.is_exact:
             if isinstance(filling, Table):
                 return list(filling.exact())

@@ -10,7 +10,7 @@ from theory.arithmetic import FLOATS
 from theory.descriptions import KBits, OneBit, rate_values
 from theory.descriptions.base import brief
 from theory.display import figures
-from theory.optimization.request import Request, filling_of
+from theory.optimization.request import Request
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -47,7 +47,7 @@ def _short(value: Any) -> str:
 
 def _textbook_value(optimum: "Optimum", request: Request) -> float:
     """Its one rate, or its k."""
-    return float(rate_values(filling_of(optimum.baseline), FLOATS, n=request.longest))
+    return float(rate_values(request.task_of(optimum.baseline).mutation.argument, FLOATS, n=request.longest))
 
 
 def _quantity(request: Request) -> str:
@@ -76,7 +76,7 @@ def _by_key(
     ax.plot(keys, values, color=_BEST, marker=marker, markersize=3.5, drawstyle=steps, label=label, zorder=3)
     if optimum.has_iterated_log:
         rival = optimum.iterated_log()
-        rates = rate_values(filling_of(rival.algorithm), FLOATS, n=None, i=keys)
+        rates = rate_values(request.task_of(rival.algorithm).mutation.argument, FLOATS, n=None, i=keys)
         ax.plot(keys, rates, "-.", color=_RIVAL, linewidth=1.2, label=f"tuned iterated log: ratio {rival.value:.6g}")
     if optimum.has_iterated_log and keys[-1] > _MOST_MARKERS:
         ax.set_xscale("log")

@@ -31,6 +31,7 @@ from theory.descriptions.algorithms import MutatingAlgorithm
 from theory.descriptions.base import brief
 from theory.descriptions.holes import Free, UpTo, holes_in, refuse_holes
 from theory.errors import OutOfReach, check_limit
+from theory.formulas import constant
 from theory.results import Runtime, runtime
 from theory.solvers.choose import choose
 from theory.solvers.random_lengths.structure import is_level_sum
@@ -69,7 +70,7 @@ class Request:
         holes = holes_in(task.algorithm)
         if not holes:
             raise ValueError(f"{brief(task.algorithm)} leaves nothing to optimise; write Free(), Free(i) or Free(f)")
-        if len(holes) > 1 or not isinstance(hole := holes[0], Free) or hole is not filling_of(task.algorithm):
+        if len(holes) > 1 or not isinstance(hole := holes[0], Free) or hole is not task.mutation.argument:
             raise ValueError("Free stands for the whole rate, k or weights of the mutation, as in EA(Free(i))")
         if isinstance(task.n, Profile):
             raise ValueError("optimize takes one length, a distribution or UpTo(N), not a list of lengths")
@@ -167,7 +168,7 @@ class Request:
         n, chances = self.task.n, self.reach_chances(count)
         logs, tiny = np.log(np.maximum(chances, 1e-290)), np.flatnonzero(chances < 1e-290)
         if len(tiny) and isinstance(n, TruncatedGeometric):
-            logs[tiny] = tiny * float(sympy.log(1 - n.q))
+            logs[tiny] = tiny * constant(sympy.log(1 - n.q), FLOATS)
         elif len(tiny):
             check_limit("positions under a distribution whose tail is below the range of floats", count, 10**5)
             with working_precision(128):
@@ -273,11 +274,6 @@ def combined(formula: Callable[..., arb], *numbers: Any) -> Any:
     """A formula in finite numbers of any size: a float if one holds it, and otherwise an mpmath number."""
     with working_precision(128):
         return from_balls(formula(*map(arb, numbers)), may_underflow=False, any_size=True)
-
-
-def filling_of(algorithm: Any) -> Any:
-    """What stands where a hole may: the rate, the k or the weights."""
-    return algorithm.mutation._values()[0]
 
 
 def fixed_lengths(task: Task) -> list[tuple[float, Task]]:

@@ -52,7 +52,8 @@ def _candidate(formula: sympy.Expr) -> sympy.Expr | None:
     factor, varying = formula.as_independent(i, as_Add=False)
     base, power = varying.as_base_exp()
     if base == i and power.is_number:
-        return factor * sympy.zeta(-power) if -100 < power < -1 else None
+        # Nearer to the pole, sympy's evalf loses digits.
+        return factor * sympy.zeta(-power) if -100 < power <= sympy.Rational(-101, 100) else None
     ratio, rational = geometric_split(varying)
     if not is_small_rational_function(rational):
         return None

@@ -28,7 +28,7 @@ class Total(sympy.AtomicExpr):
         return (repr(self.sequence),)
 
     def _eval_evalf(self, bits: int) -> sympy.Float:
-        return sympy.Float._new(self.sequence.sum(digits=max(FLOAT_DIGITS, bits * 31 // 100))._mpf_, bits)
+        return sympy.Float(self.sequence.sum(digits=max(FLOAT_DIGITS, bits * 31 // 100)), precision=bits)
 
     def _sympystr(self, printer: object) -> str:
         return f"Total({self.sequence!r})"

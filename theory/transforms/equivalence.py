@@ -82,8 +82,7 @@ def _as_bitflip(mutation: Mutation, n: int | None) -> BitFlip:
 def _own_length(mutation: Mutation) -> int | None:
     if isinstance(mutation, Masks):
         return mutation.length
-    rate = mutation.k if isinstance(mutation, KBits) else getattr(mutation, "rate", None)
-    if not isinstance(rate, Table):
+    if not isinstance(rate := mutation.argument, Table) or isinstance(mutation, RandomRate):
         return None
     if "n" in mutation.variables:
         # A table may serve other lengths than its own, and the chances differ there.
@@ -102,7 +101,7 @@ def _first_flips(mutation: Mutation, n: int | None) -> RateLike:
         return table
     if isinstance(mutation, RandomRate):
         return _mixture_formula(mutation) if mutation.is_finite else MixedFirstFlips(mutation.weights)
-    rate = getattr(mutation, "rate", None)
+    rate = mutation.argument
     if "f" in mutation.variables:
         if (closed := _closed_first_flips(mutation)) is None:
             raise _needs_length(mutation)
@@ -142,8 +141,7 @@ def _needs_length(given: Any) -> OutOfReach:
 def _first_flip_table(mutation: Mutation, n: int) -> Table:
     task = Task.create(EA(mutation), LeadingOnes(n))
     is_symbolic = bool(mutation.free_symbols - _NUMBERS)
-    given = mutation.weights if isinstance(mutation, RandomRate) else getattr(mutation, "rate", None)
-    if is_symbolic or (n <= LONGEST_EXACT_LIST and not isinstance(given, Sequence | RootTail)):
+    if is_symbolic or (n <= LONGEST_EXACT_LIST and not isinstance(mutation.argument, Sequence | RootTail)):
         try:
             return tabulated(lambda arithmetic: _short(arithmetic, task), exact=True)
         except OutOfReach:

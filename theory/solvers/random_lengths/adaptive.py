@@ -15,7 +15,7 @@ from numpy.polynomial import chebyshev
 from theory.arithmetic import FLOATS, Array
 from theory.descriptions import Lengths, Task
 from theory.errors import OutOfReach, check_limit
-from theory.solvers.random_lengths.structure import breaks, is_table, period
+from theory.solvers.random_lengths.structure import breaks, period
 
 _SIZES = (5, 9, 17, 33, 65)
 _LEAST_LOG = -800.0
@@ -32,7 +32,7 @@ class _Part(NamedTuple):
 def spans(task: Task) -> Iterator[list[range]]:
     """The support in stretches of about an octave, each as ranges on which the chances and the runtime are smooth."""
     lengths = task.n
-    if is_table(task):
+    if task.n.is_table:
         yield from ([range(length, length + 1)] for length in lengths.values.tolist())
         return
     marks = {mark + shift for mark in breaks(task) or () for shift in (1, 2)}

@@ -11,9 +11,10 @@ from typing import TypeAlias
 
 import sympy
 
-from theory.arithmetic import EXPRESSIONS
+from theory.arithmetic import EXPRESSIONS, FLOATS
 from theory.descriptions import Geometric, LengthDistribution, Lengths, Task, TruncatedGeometric
 from theory.errors import OutOfReach
+from theory.formulas import constant
 from theory.solvers.closed_forms import SymbolicLengthSolver
 from theory.solvers.random_lengths.structure import decay, is_level_sum
 from theory.symbols import n
@@ -92,6 +93,8 @@ def _converges(lengths: LengthDistribution, base: sympy.Expr, degree: int) -> sy
     if ratio == 1 and base == 1:
         return sympy.Lt(degree + power, -1)
     room = sympy.expand(1 / base - ratio)
+    if room.is_number:
+        return sympy.S(bool(constant(room, FLOATS) > 0))
     # What holds for every q between 0 and 1 is no condition.
     within = {lengths.q: 1 / (1 + _POSITIVE)} if isinstance(lengths, Geometric) and lengths.q.is_Symbol else {}
     if (always := sympy.factor(room.xreplace(within)).is_positive) is not None:

@@ -31,7 +31,7 @@ from theory.formulas import as_formula
 from theory.sequences import RateSequence, Sequence, growth, landmarks
 from theory.sequences.logarithms import LogProduct
 from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, zero_rule
-from theory.solvers.random_lengths.structure import at_last_level, decay, rate_of
+from theory.solvers.random_lengths.structure import at_last_level, decay
 from theory.symbols import i, n
 
 _FIRST_PROBES = 2**12
@@ -53,7 +53,7 @@ def _limit(formula: sympy.Expr) -> sympy.Expr:
 
 def check_endless(task: Task) -> None:
     """Refuse a mutation that is not defined for all large lengths."""
-    mutation, rate = task.mutation, rate_of(task)
+    mutation, rate = task.mutation, task.mutation.argument
     reason = None
     if isinstance(mutation, Masks) or (isinstance(rate, Table) and not isinstance(mutation, RandomRate)):
         reason = "it has values for a limited length only"
@@ -71,7 +71,7 @@ def check_endless(task: Task) -> None:
 
 
 def _total_exceeds_one(task: Task) -> bool:
-    rate, used = rate_of(task), task.mutation.variables
+    rate, used = task.mutation.argument, task.mutation.variables
     if not used:
         return bool(rate != 0)
     if is_blind(task):
@@ -83,7 +83,7 @@ def _total_exceeds_one(task: Task) -> bool:
 
 def is_blocked_far_out(task: Task) -> bool:
     """Whether a rate of 0 or 1 at some level or length stops a run for ever. Invalid rates on the way are refused."""
-    mutation, rate, lengths = task.mutation, rate_of(task), task.n
+    mutation, rate, lengths = task.mutation, task.mutation.argument, task.n
     if not isinstance(mutation, BitFlip | OneBit) or len(used := mutation.variables) != 1 or isinstance(rate, Table):
         return False
     formula = rate if isinstance(rate, sympy.Expr) else None
@@ -141,7 +141,7 @@ def _untouched_inverse(rate: Any) -> sympy.Expr:
 
 def _last_waits(task: Task) -> Iterator[sympy.Expr]:
     """At most a constant over the chance that, with all other bits right, the last one is set."""
-    mutation, rate = task.mutation, rate_of(task)
+    mutation, rate = task.mutation, task.mutation.argument
     if isinstance(mutation, RandomRate) and mutation.is_finite:
         if isinstance(rate, Table) and "n" in rate.variables:
             return
@@ -172,7 +172,7 @@ def _last_waits(task: Task) -> Iterator[sympy.Expr]:
 
 
 def _lower_bounds(task: Task) -> Iterator[sympy.Expr]:
-    mutation, rate, uniform = task.mutation, rate_of(task), task.start_text == "uniform"
+    mutation, rate, uniform = task.mutation, task.mutation.argument, task.start_text == "uniform"
     leading, by_fitness = isinstance(task.problem, LeadingOnes), "f" in mutation.variables
     if uniform and is_blind(task):
         # These hold for every unbiased mutation (Lehre and Witt, Algorithmica 64, 2012).

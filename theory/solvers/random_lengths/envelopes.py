@@ -12,6 +12,8 @@ import numpy as np
 import sympy
 
 from theory import symbols
+from theory.arithmetic import FLOATS
+from theory.formulas import constant
 
 # Floats decide nothing that is closer than this.
 MARGIN = 1e-10
@@ -73,12 +75,16 @@ def _sum(parts: list[Envelope]) -> Envelope:
 
 @functools.lru_cache(maxsize=1024)
 def logarithm(number: sympy.Expr) -> float:
-    """Of a constant, to full relative accuracy also near 1."""
+    """Of a constant, to full relative accuracy also near 1, where sympy's own may be anything."""
     if number.is_zero:
         return -math.inf
-    if not number.evalf(20) > 0:
-        raise Unbounded
-    return float(sympy.log(number).evalf(20))
+    try:
+        return float(constant(sympy.log(number, evaluate=False), FLOATS))
+    except ValueError:
+        # The total of a sequence is no formula.
+        if not number.evalf(20) > 0:
+            raise Unbounded from None
+        return float(sympy.log(number).evalf(20))
 
 
 class Envelopes:

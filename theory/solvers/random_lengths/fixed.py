@@ -35,7 +35,6 @@ from theory.solvers.random_lengths.structure import (
     breaks,
     is_level_sum,
     most_bits_of_strings,
-    rate_of,
     shares_levels,
 )
 from theory.solvers.random_lengths.tails import FARTHEST, longest_times
@@ -50,7 +49,7 @@ _MOST_DIGITS = 20_000
 def check_reach(task: Task, arithmetic: Arithmetic, last: int) -> None:
     """Refuse at once a sum up to this length that would take many minutes."""
     mutation, smooth = task.mutation, breaks(task) is not None and not arithmetic.is_exact
-    many_rates = isinstance(mutation, HeavyTailed) or isinstance(rate_of(task), Sequence)
+    many_rates = isinstance(mutation, HeavyTailed) or isinstance(task.mutation.argument, Sequence)
     if shares_levels(task):
         most = FARTHEST if smooth else arithmetic.limit(1e6, 2e5, 3000)
     elif is_level_sum(task) and smooth:
@@ -98,7 +97,7 @@ def _by_formula(task: Task, lengths: Array, terms: tuple[Callable[[Any], Any], .
     """LeadingOnes at one rate for all bits, where the lengths are long and the rate lies inside (0, 1)."""
     if lengths.min() < 256 or not (is_level_sum(task) and has_uniform_rate(task)) or task.target is not None:
         return None
-    rate = rate_of(task)
+    rate = task.mutation.argument
     if isinstance(task.mutation, OneBit) or rate.has(*SWITCHES):
         return None
     with working_precision(accuracy_bits() + 64 + 4 * int(lengths.max()).bit_length()):

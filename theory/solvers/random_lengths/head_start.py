@@ -31,5 +31,5 @@ def chances(chain: Chain, kind: Kind, times: Array) -> Array:
         bounds=bounds[bounds <= size].tolist(),
         moves=lambda level: matrix[level, : level.stop],
     )
-    late = ChainLaw(rest).chances(kind, times[times > _STEPS] - _STEPS) if times[-1] > _STEPS else []
+    late = ChainLaw(rest).chances(kind, times[times > _STEPS] - _STEPS) if times[-1] > _STEPS else np.zeros(0)
     return np.append(early[times[times <= _STEPS].astype(np.int64)], late)

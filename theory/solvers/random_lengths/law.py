@@ -19,9 +19,7 @@ from theory.solvers.random_lengths.fixed import Choose
 from theory.solvers.random_lengths.structure import (
     breaks,
     is_level_sum,
-    is_table,
     most_bits_of_strings,
-    rate_of,
     shares_levels,
 )
 
@@ -38,7 +36,6 @@ class MixtureLaw(Law):
     ) -> None:
         self._task, self._choose, self._arithmetic, self._solved_from = task, choose, arithmetic, solved_from
         self._lengths = task.n
-        self._is_table = is_table(task)
         self._laws: dict[int, Law] = {}
         self._entries = 0
         self._shared: ChainLaw | None = None
@@ -53,7 +50,7 @@ class MixtureLaw(Law):
         task, law = self._task, self._solver(length).law(self._arithmetic)
         # A chain keeps a matrix for each binary digit of t, and a contour may fall back on a chain.
         entries = len(law.chain) ** 2 if isinstance(law, ChainLaw) else 0 if is_level_sum(task) else length**2
-        if self._entries + entries <= _MOST_KEPT_ENTRIES or (self._is_table and len(self._laws) < 4):
+        if self._entries + entries <= _MOST_KEPT_ENTRIES or (self._lengths.is_table and len(self._laws) < 4):
             self._laws[length], self._entries = law, self._entries + entries
         return law
 
@@ -67,7 +64,7 @@ class MixtureLaw(Law):
 
     def _in_floats(self, kind: Kind, times: Array, tolerance: float, padding: float) -> Array:
         """The error is at most `tolerance` times the sum of the chance and `padding`."""
-        if shares_levels(self._task) and not self._is_table:
+        if shares_levels(self._task) and not self._lengths.is_table:
             found = self._by_fitness(kind, times, tolerance, padding)
             if found is not None:
                 return found
@@ -125,7 +122,7 @@ class MixtureLaw(Law):
         plain = isinstance(task.problem, OneMax) and task.start_text == "uniform" and task.target is None
         if not (plain and isinstance(task.mutation, BitFlip) and not task.mutation.variables):
             return None
-        return p if (p := float(rate_of(task))) <= 0.5 else None
+        return p if (p := float(task.mutation.argument)) <= 0.5 else None
 
     def _early_finish(self, length: int, times: Array) -> Array:
         """A bound on P(T <= t) at this length and at every greater one."""
@@ -145,7 +142,7 @@ class MixtureLaw(Law):
 
     def _check_reach(self, times: Array, tolerance: float = _TOLERANCE) -> None:
         task = self._task
-        if self._is_table:
+        if self._lengths.is_table:
             check_limit("lengths in a table for a whole distribution", len(self._lengths.values), 2000)
             return
         if is_level_sum(task):
@@ -189,9 +186,9 @@ class MixtureLaw(Law):
             raise OutOfReach("a chance over infinitely many lengths has no exact form here")
         if last is None:
             last = int(np.argmax(np.append(lengths.sf(np.arange(260)) < math.exp(arithmetic.log_epsilon + 36), True)))
-        if not self._is_table:
+        if not self._lengths.is_table:
             check_limit("the greatest length that matters", last, arithmetic.limit(0, 259, 100))
-        support = lengths.values if self._is_table else np.arange(lengths.smallest, last + 1)
+        support = lengths.values if self._lengths.is_table else np.arange(lengths.smallest, last + 1)
         pairs = list(zip(support.tolist(), lengths.chances(arithmetic, support), strict=True))
         total = np.sum([question(self._law(length)) * weight for length, weight in pairs[::-1]], axis=0)
         if last == lengths.largest:

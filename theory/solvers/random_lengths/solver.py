@@ -2,14 +2,15 @@
 
 import functools
 import math
+import operator
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import sympy
-from flint import arb, fmpq
+from flint import arb
 
-from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar, working_precision
+from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, Scalar, to_digits, working_precision
 from theory.descriptions import LeadingOnes, Lengths, OneMax, Task
 from theory.descriptions.base import brief
 from theory.distributions import Law
@@ -38,7 +39,6 @@ class RandomLengthSolver(Solver):
     def __init__(self, task: Task, choose: fixed.Choose) -> None:
         super().__init__(task)
         self._choose, self._lengths = choose, task.n
-        self._is_table = structure.is_table(task)
         self._symbols = (task.algorithm.free_symbols | task.problem.free_symbols) - {n, i, f}
         self._float_mean: Scalar = None
         knows = "; the algorithm knows n" if "n" in task.mutation.variables else ""
@@ -93,11 +93,11 @@ class RandomLengthSolver(Solver):
         if task.parameters or not isinstance(last, int | None):
             return False
         first = np.arange(lengths.smallest, lengths.smallest + _FIRST_LENGTHS, dtype=object)
-        first = lengths.values[:_FIRST_LENGTHS] if self._is_table else first[first <= (last or math.inf)]
+        first = lengths.values[:_FIRST_LENGTHS] if self._lengths.is_table else first[first <= (last or math.inf)]
         with working_precision(FLOAT_PRECISION), np.errstate(all="ignore"):
             if last is not None:
                 fixed.check_rates(task.at_length(last))
-            far = not self._is_table and divergence.is_blocked_far_out(task)
+            far = not self._lengths.is_table and divergence.is_blocked_far_out(task)
             try:
                 return self._has_infinite_mean(FLOATS, first if first[-1] < 50 else first[:1]) or far
             except OutOfReach:
@@ -137,7 +137,7 @@ class RandomLengthSolver(Solver):
             return self._mixed(arithmetic, None)
         if arithmetic.is_exact:
             return self._mixed(arithmetic, arithmetic.number(0)) - self._mixed(arithmetic, None) ** 2
-        if not self._is_table:
+        if not self._lengths.is_table:
             self._last_needed(arithmetic, self._terms_function(arithmetic, arb(0)), arb(0))
         mean = self._sum(arithmetic, variance=False)
         return self._mixed(arithmetic, mean.mid()) - (mean - mean.mid()) * (mean - mean.mid())
@@ -205,7 +205,7 @@ class RandomLengthSolver(Solver):
 
     def _mixed(self, arithmetic: Arithmetic, centre: Scalar) -> Scalar:
         task, lengths, terms = self.task, self._lengths, self._terms_function(arithmetic, centre)
-        if self._is_table:
+        if self._lengths.is_table:
             check_limit(
                 "lengths that are solved one by one", len(lengths.values), 1e6 if structure.shares_levels(task) else 1e4
             )
@@ -255,8 +255,12 @@ def _in(arithmetic: Arithmetic, value: sympy.Expr) -> Scalar:
         return value if arithmetic.is_exact else math.inf
     if not value.has(sympy.zeta):
         return arithmetic.vouched(constant(value, arithmetic))
-    # Formulas lack the zeta function. sympy raises its own precision where terms cancel.
-    digits = 5 - math.floor(arithmetic.log_epsilon / math.log(10))
-    close = sympy.Rational(value.evalf(digits + 5, strict=True))
-    number = arithmetic.number(fmpq(close.p, close.q))
-    return arithmetic.within(number, number / 10**digits)
+    return _ball(value) if arithmetic is BALLS else arithmetic.vouched(float(to_digits(lambda: _ball(value), 15)))
+
+
+def _ball(value: sympy.Expr) -> arb:
+    """Formulas lack the zeta function, and sympy's loses digits near its pole."""
+    if not value.has(sympy.zeta):
+        return constant(value, BALLS)
+    combine = {sympy.Add: operator.add, sympy.Mul: operator.mul, sympy.Pow: operator.pow}.get(type(value))
+    return functools.reduce(combine, map(_ball, value.args)) if combine else _ball(value.args[0]).zeta()

@@ -12,19 +12,9 @@ from theory.symbols import f, i, n
 SWITCHES = (sympy.Piecewise, sympy.Min, sympy.Max, sympy.floor, sympy.ceiling)
 
 
-def rate_of(task: Task) -> Any:
-    """The rate of the mutation, or what it has instead: weights, k or beta."""
-    return task.mutation._values()[0]
-
-
 def at_last_level(rate: sympy.Expr) -> sympy.Expr:
     """The rate of the last bit when only that one is missing, with i for the length."""
     return rate.xreplace({n: i, f: i - 1})
-
-
-def is_table(task: Task) -> bool:
-    """Whether the lengths are listed one by one."""
-    return isinstance(task.n, Lengths) and task.n.is_table
 
 
 def decay(lengths: Any) -> tuple[sympy.Expr, sympy.Expr]:
@@ -54,8 +44,8 @@ def most_bits_of_strings(task: Task) -> int | None:
 
 def breaks(task: Task) -> tuple[int, ...] | None:
     """The lengths at which the runtime may change course, or None if it may do so anywhere."""
-    rate = rate_of(task)
-    if task.target is not None or is_table(task):
+    rate = task.mutation.argument
+    if task.target is not None or task.n.is_table:
         return None
     if not isinstance(task.problem, LeadingOnes | OneMax):
         return None
