@@ -67,3 +67,9 @@ def test_precision_is_left_as_it_was_found_under_threads():
         thread.join()
     assert answers == {digits: {str(sympy.Rational(1161, 176).evalf(digits))} for digits in answers}
     assert (flint.ctx.prec, mpmath.mp.prec) == before
+
+
+def test_the_complements_of_many_rates_near_one():
+    positions = np.arange(1, 5001)
+    complements = probabilities(n / (n + i), FLOATS, n=10**12, i=positions)[1]
+    assert complements == pytest.approx(positions / (10**12 + positions), rel=1e-14, abs=0)

@@ -216,6 +216,14 @@ def test_resampling_needs_no_flips_at_the_target():
     assert runtime("EA(BitFlip(1 - f/n, 'resample'))", "OneMax(1)").mean() == 0.5
 
 
+def test_a_tiny_irrational_target_is_above_zero():
+    assert runtime(RLS(), OneMax(1), target="log(1 + pi/10**40)").mean() == 0.5
+
+
+def test_unitation_takes_truth_values():
+    assert theory.Unitation(2, lambda ones: ones == 2) == theory.Unitation(2, [0, 0, 1])
+
+
 def test_swapped_arguments():
     with pytest.raises(TypeError, match="the algorithm must be"):
         runtime(OneMax(3), EA())

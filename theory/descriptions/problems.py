@@ -35,6 +35,10 @@ def as_bits(text: Any, name: str) -> tuple[int, ...]:
     return tuple(map(int, bits))
 
 
+def _fitness_value(value: Any, name: str) -> Fraction:
+    return as_fraction(int(value) if isinstance(value, bool | np.bool_) else value, name)
+
+
 class Problem(Description, abstract=True):
     """A fitness function. `fitness` and `best_fitness` need n to be a whole number."""
 
@@ -152,7 +156,7 @@ class Unitation(OnesProblem):
             if callable(self.values)
             else as_list(self.values, "values")
         )
-        values = tuple(as_fraction(value, "a fitness value") for value in given)
+        values = tuple(_fitness_value(value, "a fitness value") for value in given)
         if len(values) != n + 1:
             raise ValueError(f"Unitation({n}) needs {n + 1} values, for 0..{n} ones, not {len(values)}")
         self._set(n=n, values=values)
@@ -216,7 +220,7 @@ class Function(Problem):
     def fitness(self, strings: Array) -> Array:
         @functools.cache
         def exact(value: Any) -> Fraction:
-            return as_fraction(int(value) if isinstance(value, bool | np.bool_) else value, "the function's value")
+            return _fitness_value(value, "the function's value")
 
         values = [self.callable(np.array(bits, np.int64)) for bits in strings]
         for value in values:

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from typing import Any, TypeAlias
 
 import numpy as np
+import sympy
 
 from theory import symbols
 from theory.arithmetic import BALLS, FLOATS, Arithmetic, Array, to_digits, to_float
@@ -12,6 +13,7 @@ from theory.errors import Imprecise
 from theory.formulas import evaluate
 
 RateLike: TypeAlias = Any  # a formula, a list or array by position, or a Rate
+_MANY = 1000
 
 
 class Rate(Description, abstract=True):
@@ -75,7 +77,9 @@ def probabilities(
         if isinstance(rate, Rate):
             q[doubtful] = rate.complements(arithmetic, n=n, **({"i": None, "f": None} | at(doubtful)))
         else:
-            q[doubtful] = evaluate(1 - rate, arithmetic, n=n, **at(doubtful))
+            # Over one denominator, whole numbers cancel exactly, and floats will do.
+            is_long = arithmetic is FLOATS and doubtful.sum() > _MANY and rate.is_rational_function()
+            q[doubtful] = evaluate(sympy.together(1 - rate) if is_long else 1 - rate, arithmetic, n=n, **at(doubtful))
     if (outside := arithmetic.is_negative(p) | arithmetic.is_negative(q)).any():
         point = ({"n": [n]} if "n" in variables(rate) else {}) | at(outside)
         where = ", ".join(f"{name} = {x[0]}" for name, x in point.items())

@@ -15,11 +15,11 @@ _MOST_TERMS = 3 * 10**7
 _DIRECT_TERMS = 2**17
 
 
-def decay_of_roots(lengths: Lengths) -> float:
-    """The s for which sqrt(P(n >= i)) falls as i^-s, or infinity for a lighter tail."""
+def decay_of_roots(lengths: Lengths) -> Any:
+    """The s for which sqrt(P(n >= i)) falls as i^-s, or infinity for a lighter tail. It is exact, as s - 1 may be tiny."""
     law = lengths.distribution
     base, power = law.family.decay(*law.shapes)
-    return float(-(power + 1) / 2) if base == 1 else math.inf
+    return -(power + 1) / 2 if base == 1 else math.inf
 
 
 class RootTail(Rate):
@@ -69,7 +69,7 @@ class RootTail(Rate):
         inside = (self._roots(places.ravel()).reshape(places.shape) * places).sum(axis=0) @ weights / 2
         end = start * math.exp(panels)
         before, after, far = self._roots(np.array([start - 0.5, start + 0.5, end]))
-        return float(inside + far * end / (decay_of_roots(self.lengths) - 1) + (after - before) / 24)
+        return float(inside + far * end / float(decay_of_roots(self.lengths) - 1) + (after - before) / 24)
 
     @functools.cached_property
     def total(self) -> float:

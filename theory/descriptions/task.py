@@ -22,6 +22,7 @@ from theory.descriptions.rates import RateLike, rate_values, variables
 from theory.descriptions.uncertainty import DynamicProblem, Noise, Noisy, unwrap
 from theory.errors import OutOfReach, check_limit
 from theory.formulas import Formula, as_formula, as_fraction, constant
+from theory.formulas.operations import rounded
 
 UNITS = ("iterations", "evaluations")
 _MOST_RATES = 10**7
@@ -176,9 +177,10 @@ class Task:
         else:
             target = constant(self.target, EXPRESSIONS, n=self.n)
             # Fitness values are fractions, so a close fraction stands for an irrational target.
+            close = target if target.is_Rational else rounded(target, 60)
             # The user's own values are floats where they are irrational, and sqrt(3) must meet its float.
-            digits = 15 if isinstance(self.problem, Function | Unitation) else 60
-            goal = as_fraction(target if target.is_Rational else target.evalf(digits), "target")
+            is_float = not target.is_Rational and isinstance(self.problem, Function | Unitation)
+            goal = as_fraction((float(close) or close) if is_float else close, "target")
             if goal > self.problem.best_fitness:
                 raise ValueError(f"target must be at most the best fitness, {self.problem.best_fitness}, not {target}")
         return int(goal) if goal.denominator == 1 else goal

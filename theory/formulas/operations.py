@@ -46,8 +46,8 @@ def _depth(number: sympy.Basic) -> int:
     return max(map(_depth, number.args), default=0) + int(number.is_Pow or number.is_Function)
 
 
-def _ball(number: sympy.Expr) -> arb:
-    return to_digits(lambda: arb(value_at(number, {})), 3)
+def _ball(number: sympy.Expr, digits: int = 3) -> arb:
+    return to_digits(lambda: arb(value_at(number, {})), digits)
 
 
 def checked(result: sympy.Basic) -> sympy.Basic:
@@ -97,6 +97,14 @@ def from_long_float(number: sympy.Float) -> sympy.Rational:
     return from_decimal(Decimal(str(number)))
 
 
+def rounded(number: sympy.Expr, digits: int) -> sympy.Rational:
+    """sympy's own evalf gives 0 for log(1 + pi/10**40)."""
+    ball = _ball(number, digits)
+    if ball != 0 and not 1 / arb(_LARGEST_NUMBER) < abs(ball) < _LARGEST_NUMBER:
+        raise _too_long()
+    return from_decimal(Decimal(ball.str(digits, radius=False)))
+
+
 def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     # sympy computes numerical powers at once, also those inside (2*n)**k and 2**(n + k).
     constant_part = exponent.as_independent(*exponent.free_symbols, as_Add=True)[0]
@@ -120,14 +128,14 @@ def floor(value: sympy.Expr) -> sympy.Expr:
                 raise _too_long()
             if (whole := ball.floor().unique_fmpz()) is not None:
                 return sympy.Integer(int(whole))
-    return _rounded(sympy.floor(value))
+    return _settled(sympy.floor(value))
 
 
 def _ceil(value: sympy.Expr) -> sympy.Expr:
-    return -floor(-value) if value.is_number else _rounded(sympy.ceiling(value))
+    return -floor(-value) if value.is_number else _settled(sympy.ceiling(value))
 
 
-def _rounded(result: sympy.Expr) -> sympy.Expr:
+def _settled(result: sympy.Expr) -> sympy.Expr:
     if any(part.is_number for part in result.atoms(sympy.floor, sympy.ceiling)):
         raise sympy.PrecisionExhausted
     return result
