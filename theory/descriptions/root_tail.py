@@ -16,7 +16,7 @@ _DIRECT_TERMS = 2**17
 
 
 def decay_of_roots(lengths: Lengths) -> Any:
-    """The s for which sqrt(P(n >= i)) falls as i^-s, or infinity for a lighter tail. It is exact, as s - 1 may be tiny."""
+    """The s for which sqrt(P(n >= i)) falls as i^-s, or infinity for a lighter tail. It is exact."""
     law = lengths.distribution
     base, power = law.family.decay(*law.shapes)
     return -(power + 1) / 2 if base == 1 else math.inf
