@@ -95,3 +95,8 @@ def test_a_figure_replaces_only_a_figure(suffix, tmp_path):
     path.write_text("a thesis that cites earuntime")
     assert run(line) == 2
     assert path.read_text() == "a thesis that cites earuntime"
+
+
+def test_means_past_the_floats_are_not_drawn(ax):
+    with pytest.raises(theory.OutOfReach, match="cannot be drawn"):
+        runtime(EA(0.5), LeadingOnes([10, 2000])).any_size().plot(ax)

@@ -197,3 +197,10 @@ def test_quantiles_at_the_end_of_the_floats():
     assert runtime(EA(theory.BitFlip(1e-300, "resample")), OneMax(5)).ppf(0.9) == runtime(RLS(), OneMax(5)).ppf(0.9)
     with pytest.raises(OverflowError, match="quantile"):
         runtime(EA(1e-300), Jump(3, 2)).ppf(0.75)
+
+
+def test_the_far_tail_where_progress_is_all_but_certain():
+    result = runtime(EA(theory.BitFlip(1 / n, "resample"), offspring=10**4), OneMax(420), start="zeros", target=407)
+    t = np.array([101, 106, 112])
+    expected = ChainLaw(result._solver.chain(FLOATS)).chances("sf", t)
+    assert [result.sf(time) for time in t] == pytest.approx(expected, rel=1e-10, abs=0)

@@ -66,7 +66,7 @@ class Quotient:
     def __pow__(self, exponent: int) -> "Quotient":
         top, bottom = (self.top, self.bottom) if exponent >= 0 else (self.bottom, self.top)
         if abs(exponent) * (max(len(top), len(bottom)) - 1) > MOST_TERMS:
-            raise OutOfReach(f"the power {exponent} makes the formula too long; use digits() with numbers")
+            raise OutOfReach(f"the power {exponent} makes the formula too long")
         return Quotient(self.field, top ** abs(exponent), bottom ** abs(exponent))
 
     def __truediv__(self, value: "Quotient | int") -> "Quotient":
@@ -108,10 +108,7 @@ class RationalFunctions(Arithmetic):
             return self.expression(value.base) ** int(value.exp)
         if value not in self._parts:
             if len(self._parts) == MOST_INDETERMINATES:
-                raise OutOfReach(
-                    f"the formula needs more than {MOST_INDETERMINATES} symbols and irrational numbers; "
-                    "use digits() with numbers"
-                )
+                raise OutOfReach(f"the formula needs more than {MOST_INDETERMINATES} symbols and irrational numbers")
             self._parts.append(value)
         return Quotient(self, _RING.gen(self._parts.index(value)))
 

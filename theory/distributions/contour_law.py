@@ -127,7 +127,8 @@ class ContourLaw(Law):
                 break
             ends = spots[around]
             wanted = np.linspace(ends[[0, 1]], ends[[1, 2]], function.batch // 4 + 2)[1:-1].ravel().tolist()
-        if rises.max() >= 0.2:
+        # Close to 1, the integrand depends on the chances 1 - r of waiting, which the rates do not hold.
+        if rises.max() >= 0.2 or v[best] > 0.9:
             return v[best], 0.0, bounds[best]
         # The second derivative, scaled against underflow. At the least possible t the integrand levels off instead.
         span = above - below

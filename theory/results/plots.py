@@ -20,7 +20,9 @@ _MOST_POINTS = 2000
 
 
 def profile(runtime: "Runtime", ax: "Axes | None", scale: Formula | None, label: str | None) -> "Axes":
-    lengths, means = runtime.task.n.lengths, runtime.mean()
+    lengths, means = runtime.task.n.lengths, runtime.any_size().mean()
+    if means.dtype == object:
+        raise OutOfReach("means past the range of floats cannot be drawn; use shorter lengths")
     shown = np.argsort(lengths)
     if len(shown) > _MOST_POINTS:
         shown = shown[np.unique(np.geomspace(1, len(shown), _MOST_POINTS).astype(int)) - 1]

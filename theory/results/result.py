@@ -70,7 +70,7 @@ class Result(FloatResult):
 
     def _in(self, digits: int | None, exact: bool) -> Self:
         result = copy.copy(self)
-        result._digits, result.is_exact = digits, exact
+        result._digits, result.is_exact, result._takes_any_size = digits, exact, False
         return result
 
     def __copy__(self) -> Self:
@@ -111,9 +111,9 @@ class Result(FloatResult):
     def _remedy(self) -> str:
         if isinstance(self._solver.task.n, sympy.Expr):
             return ""
-        cheaper = "digits(30) or floats, " if self.is_exact else "floats, " if self._digits else ""
-        other = self._simulation()
-        return f". Try {cheaper}a smaller size, or {other}" if other else f". Try {cheaper}a smaller size"
+        cheaper = ["digits(30)", "floats"] if self.is_exact else ["floats"] if self._digits else []
+        *others, last = filter(None, [*cheaper, "a smaller size", self._simulation()])
+        return f". Try {', '.join(others)}, or {last}" if others else f". Try {last}"
 
     def _simulation(self) -> str:
         """Another tool that would answer, or nothing."""

@@ -42,7 +42,7 @@ class NeedleSolver(OnesChainSolver):
     def moment(self, arithmetic: Arithmetic, variance: bool) -> Scalar:
         n = self.task.n
         if arithmetic is FLOATS:
-            raise Imprecise("times near 2^n need the range of balls")
+            raise Imprecise("floats are not used for times near 2^n")
         check_limit("n for Needle", n, arithmetic.limit(0, 1e6, 300, order=1))
         gaps = self._gaps(arithmetic)
         if arithmetic.is_zero(gaps).any():
