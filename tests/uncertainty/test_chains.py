@@ -174,3 +174,8 @@ def test_the_two_routes_for_several_offspring_on_dynamic_binval_agree():
 def test_an_algorithm_without_a_start_never_starts_at_the_target(algorithm):
     with pytest.raises(theory.OutOfReach, match="no exact solver"):
         runtime(algorithm, "OneMax(3)", target=0).mean()
+
+
+def test_the_sums_of_samples_count_for_each_order_of_the_bits():
+    with pytest.raises(theory.OutOfReach, match="orders of the bits"):
+        runtime("EA(1/(i + 1), samples=2)", "Noisy(DynamicBinVal(7), OneBitNoise(1/2))").mean()

@@ -96,7 +96,8 @@ def environments(
     if not isinstance(task.problem, DynamicBinVal | DynamicLinear):
         yield arithmetic.number(1), readings_of(arithmetic, space, space.fitness, contestants)
         return
-    work = max(work, len(space) ** 2) * (50 if isinstance(task.noise, GaussianNoise) else 1)
+    has_sums = task.noise is not None and getattr(task.algorithm, "samples", 1) > 1
+    work = max(work, len(space) ** 2) * (50 if has_sums or isinstance(task.noise, GaussianNoise) else 1)
     strings = all_strings(task.n)
     for chance, weights in _weightings(arithmetic, task, min(20_000, arithmetic.limit(1e8, 5e5, 2e5) // work)):
         yield chance, readings_of(arithmetic, space, strings @ weights, contestants)
