@@ -64,3 +64,20 @@ def test_the_optimum_for_a_scipy_length_goes_to_other_tools():
     assert runtime(to_rls(best.algorithm), LeadingOnes([1, 2, 3])).mean() == pytest.approx(means, rel=1e-12)
     mixed = runtime(best.algorithm, "LeadingOnes(TruncatedGeometric(3, 1/2))").mean()
     assert mixed == pytest.approx(means @ np.array([0.5, 0.25, 0.25]), rel=1e-12)
+
+
+def test_an_optimum_next_to_divergence():
+    # P(n >= i) is about i^-(2 + e)/(2 zeta(3)), so the roots sum to (2/e + O(1))/sqrt(2 zeta(3)).
+    best = optimize("EA(Free(i))", "LeadingOnes(Lengths(zipf(3 + 1e-13)))")
+    assert best.value == pytest.approx(1e26 / float(mpmath.zeta(3)), rel=1e-11)
+
+
+@pytest.mark.parametrize("algorithm", ["EA(Free())", "RLS(Free(i))", "EA(RandomRate(Free()))"])
+def test_the_least_q(algorithm):
+    assert abs(optimize(algorithm, "LeadingOnes(Geometric(1e-300))").any_size().value / mpmath.mpf("2e600") - 1) < 1e-11
+
+
+@pytest.mark.parametrize("problem", ["LeadingOnes(1)", "OneMax(1)", "Needle(1)", "OneMax(Geometric(1))"])
+@pytest.mark.parametrize("algorithm", ["EA(Free())", "EA(Free(i))", "EA(Free(f), offspring=3)", "EA(KBits(Free()))"])
+def test_one_bit_is_best_flipped_at_once(algorithm, problem):
+    assert optimize(algorithm, problem).value == pytest.approx(0.5, rel=1e-11)

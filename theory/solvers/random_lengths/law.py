@@ -1,5 +1,6 @@
 """The law of T as a mixture over the lengths. No mass is dropped: the lengths left out enter through a bound."""
 
+import contextlib
 import functools
 import math
 from collections.abc import Callable
@@ -53,6 +54,20 @@ class MixtureLaw(Law):
         if self._entries + entries <= _MOST_KEPT_ENTRIES or (self._lengths.is_table and len(self._laws) < 4):
             self._laws[length], self._entries = law, self._entries + entries
         return law
+
+    @functools.cached_property
+    def centre(self) -> int:  # type: ignore[override]
+        """The mean at the median length, or 0. Each step of a search for a quantile is a whole sum."""
+        with contextlib.suppress(OutOfReach), np.errstate(all="ignore"):
+            self._check_reach(np.zeros(1))
+            # A late time may be out of reach where an early quantile is not.
+            if (mean := self._solver(int(self._lengths.quantile(0.5))).mean(FLOATS)) < 2**20:
+                return int(mean)
+        return 0
+
+    @property
+    def spread(self) -> int:  # type: ignore[override]
+        return self.centre
 
     def chances(self, kind: Kind, times: Array) -> Array:
         if self._arithmetic is not FLOATS:
