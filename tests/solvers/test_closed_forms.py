@@ -107,3 +107,10 @@ def test_a_profile_holds_the_answer_for_each_length(algorithm, kind):
     for numbers in (result, result.digits(20), result.exact()):
         assert numbers.mean().astype(float) == pytest.approx(means, rel=1e-13)
         assert numbers.std().astype(float) == pytest.approx(np.sqrt(variances), rel=1e-13)
+
+
+@pytest.mark.parametrize("zero", ["shift", "resample"])
+def test_a_hopeless_sum_is_refused_before_sympy_tries_it(zero, monkeypatch):
+    monkeypatch.delattr(sympy, "summation")
+    with pytest.raises(theory.OutOfReach, match="no closed form"):
+        theory.runtime(f"EA(BitFlip(1/(f + i + 1), zero='{zero}'))", "LeadingOnes(n)").exact().mean()

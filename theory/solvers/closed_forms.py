@@ -71,15 +71,24 @@ def _first_flip_formula(task: Task) -> sympy.Expr:
     return first / (1 - untouched(_LENGTH)) if mutation.zero == "resample" else first + untouched(_LENGTH) / _LENGTH
 
 
+def _sum_of_fraction(top: sympy.Poly, bottom: sympy.Poly, count: sympy.Expr) -> sympy.Expr:
+    if top.degree() > 2 * _HIGHEST_DEGREE or bottom.degree() > 2:
+        raise OutOfReach(_NO_FORM)
+    # sympy takes seconds to give up on a pole that is irrational, or that moves with n and does not telescope.
+    poles = [factor.monic() for factor, _ in bottom.factor_list()[1]]
+    telescopes = len(poles) == 2 and (poles[0] - poles[1]).as_expr().is_Integer
+    if any(pole.degree() > 1 or (pole.as_expr().has(_LENGTH) and not telescopes) for pole in poles):
+        raise OutOfReach(_NO_FORM)
+    return sympy.factor(sympy.summation(sympy.apart(top.as_expr() / bottom.as_expr(), _LEVEL), (_LEVEL, 1, count)))
+
+
 def _sum(term: sympy.Expr, count: sympy.Expr) -> sympy.Expr:
     scale, part = term.as_independent(_LEVEL, as_Add=False)
     if part == 1:
         return scale * count
     if part.is_rational_function(_LEVEL):
-        top, bottom = (sympy.degree(side, _LEVEL) for side in sympy.cancel(part).as_numer_denom())
-        if top <= 2 * _HIGHEST_DEGREE and bottom <= 2:
-            return scale * sympy.factor(sympy.summation(sympy.apart(part, _LEVEL), (_LEVEL, 1, count)))
-        raise OutOfReach(_NO_FORM)
+        top, bottom = (sympy.Poly(side, _LEVEL) for side in sympy.cancel(part).as_numer_denom())
+        return scale * _sum_of_fraction(top, bottom, count)
     if part.is_Pow and not part.base.has(_LEVEL) and not (slope := part.exp.diff(_LEVEL)).has(_LEVEL):
         # A geometric series, written as the literature writes it.
         return scale * (part.subs(_LEVEL, count) - part.subs(_LEVEL, 0)) / sympy.factor(1 - part.base**-slope)
