@@ -293,3 +293,10 @@ def test_an_irrational_rate_next_to_the_threshold():
     gap, problem = "(sqrt(1 + 1e-200) - 1)", "LeadingOnes(Geometric(1/10))"
     assert runtime(f"EA(1/10 - {gap})", problem).mean() == close(9e200)
     assert runtime(f"EA(1/10 + {gap})", problem).mean() == math.inf
+
+
+@pytest.mark.parametrize(("rate", "variance"), [("1 - 1e-15", 1e-30), ("1", 0)])
+def test_a_variance_below_the_rounding_of_the_mean(rate, variance):
+    # T is geometric, and a generation fails with the chance (1 - rate)².
+    T = runtime(f"EA({rate}, offspring=2)", "OneMax(TruncatedGeometric(1, 6/7))", start="zeros")
+    assert T.var() == pytest.approx(variance, rel=1e-11, abs=0)

@@ -123,7 +123,8 @@ class RandomLengthSolver(Solver):
             with working_precision(FLOAT_PRECISION):
                 total = self._sum(arithmetic, variance)
                 # Rounding in the means at fixed lengths enters the variance through their differences.
-                error = total.rad() + (1e-15 * self._float_mean * abs(total).sqrt() if variance else 0)
+                rounding = 1e-15 * self._float_mean if variance else 0
+                error = total.rad() + rounding * (abs(total).sqrt() + rounding)
                 return arithmetic.within(float(total), float(error))
         except _Blocked:
             return math.inf
