@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from theory import symbols
-from theory.arithmetic import EXPRESSIONS
+from theory.arithmetic import EXPRESSIONS, FLOATS
 from theory.descriptions.base import Description, brief
 from theory.descriptions.problems import Hidden, OneMax, OnesProblem, Problem
 from theory.descriptions.weight_distributions import as_weights, spelt_weights
@@ -40,7 +40,8 @@ class Noise(Description, abstract=True):
 
     def check(self, n: Any) -> None:
         value = self.at(n)
-        if value.is_number and not (value.is_real and 0 <= value <= self._strongest):
+        margins = [value, 1 - value] if self._strongest == 1 else [value]
+        if value.is_number and any(constant(margin, FLOATS) < 0 for margin in margins):
             where = f" at n = {n}" if self.strength.has(symbols.n) else ""
             valid = "lie in [0, 1]" if self._strongest == 1 else "be at least 0"
             raise ValueError(f"{self._fields()[0].name} of {type(self).__name__} must {valid}, not {value}{where}")
