@@ -1,5 +1,6 @@
 """Which model serves which problem."""
 
+import dataclasses
 from collections.abc import Callable
 
 from sim.problems.function import function_model
@@ -8,8 +9,6 @@ from sim.problems.leading_ones import leading_ones_model
 from sim.problems.linear import linear_model
 from sim.problems.ones import ones_model
 from theory.descriptions import Function, LeadingOnes, Linear, OnesProblem, Task
-from theory.descriptions.base import brief
-from theory.errors import OutOfReach
 
 _MODELS: dict[type, Callable[[Task], ProblemModel]] = {
     LeadingOnes: leading_ones_model,
@@ -23,4 +22,7 @@ def problem_model(task: Task) -> ProblemModel:
     for kind, model in _MODELS.items():
         if isinstance(task.problem, kind):
             return model(task)
-    raise OutOfReach(f"{brief(task.problem)} cannot be simulated")
+    # Any other problem is evaluated in Python.
+    problem = task.problem
+    function = Function(problem.n, lambda bits: problem.fitness(bits[None])[0], problem.best_fitness)
+    return function_model(dataclasses.replace(task, problem=function))

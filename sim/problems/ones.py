@@ -82,7 +82,7 @@ def ranked(task: Task) -> tuple[Any, Integers, int]:
     values = task.problem.by_ones()
     is_sorted = (values[1:] > values[:-1]).all()
     values, level = (values, np.arange(len(values))) if is_sorted else np.unique(values, return_inverse=True)
-    return values, level, bisect.bisect_left(values, task.goal, key=lambda x: x if values.dtype == object else int(x))
+    return values, level, bisect.bisect_left(values, task.goal, key=lambda x: x if values.dtype == object else x.item())
 
 
 def rivals_by_ones(level: Integers, bits: Bits, move: Move) -> Iterator[Bits]:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from theory.arithmetic import Array
-from theory.descriptions.base import Description, as_list, brief, is_list
+from theory.descriptions.base import CONSTRUCTORS, Description, as_list, brief, is_list
 from theory.descriptions.lengths import Length, Profile, as_length
 from theory.formulas import as_fraction, as_integer
 
@@ -44,6 +44,14 @@ class Problem(Description, abstract=True):
 
     n: Length
 
+    def __init_subclass__(cls, abstract: bool = False) -> None:
+        for parent in cls.__bases__:
+            if issubclass(parent, Problem) and CONSTRUCTORS.get(parent.__name__) is parent:
+                raise TypeError(
+                    f"{cls.__name__} would be solved as {parent.__name__}; derive it from an abstract class"
+                )
+        super().__init_subclass__(abstract)
+
     def __post_init__(self) -> None:
         self._set(n=as_length(self.n))
 
@@ -55,8 +63,9 @@ class Problem(Description, abstract=True):
         """The exact fitness of each row of bits: int64, or fractions in an object array."""
 
     @property
+    @abstractmethod
     def best_fitness(self) -> Any:
-        return self.n
+        """The fitness at which a run ends, unless it has a target."""
 
 
 class OnesProblem(Problem, abstract=True):
@@ -68,6 +77,10 @@ class OnesProblem(Problem, abstract=True):
 
     def fitness(self, strings: Array) -> Array:
         return np.asarray(self.by_ones()[strings.sum(axis=-1)])
+
+    @property
+    def best_fitness(self) -> Any:
+        return as_fraction(self.by_ones().max(), "the best fitness")
 
     @property
     def is_increasing(self) -> bool:
@@ -84,6 +97,10 @@ class LeadingOnes(Problem):
     def fitness(self, strings: Array) -> Array:
         return np.asarray(np.cumprod(strings, axis=-1, dtype=np.int64).sum(axis=-1))
 
+    @property
+    def best_fitness(self) -> Any:
+        return self.n
+
 
 class OneMax(OnesProblem):
     """The number of ones.
@@ -94,6 +111,10 @@ class OneMax(OnesProblem):
 
     def by_ones(self) -> Array:
         return np.arange(self.n + 1)
+
+    @property
+    def best_fitness(self) -> Any:
+        return self.n
 
     @property
     def is_increasing(self) -> bool:

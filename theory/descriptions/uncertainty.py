@@ -119,6 +119,7 @@ class DynamicProblem(OnesProblem, abstract=True):
     """
 
     by_ones = OneMax.by_ones
+    best_fitness = OneMax.best_fitness
 
     def __post_init__(self) -> None:
         super().__post_init__()
