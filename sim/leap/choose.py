@@ -13,9 +13,11 @@ from theory.descriptions import (
     DynamicProblem,
     GaussianNoise,
     HeavyTailed,
+    KBits,
     LeadingOnes,
     Masks,
     Needle,
+    OneBit,
     OneMax,
     OnesProblem,
     Task,
@@ -42,6 +44,8 @@ def leap_for(task: Task) -> Leap | str:
     """The way to leap, or why there is none."""
     if not isinstance(task.algorithm, Tournament) and not task.is_classic:
         return "it takes tournaments, and the (1+λ) EA on fitness that is static and free of noise"
+    if not isinstance(task.mutation, BitFlip | OneBit | KBits | Masks | RateMixture):
+        return "it has no law for this mutation"
     if isinstance(task.mutation, RateMixture) and not is_listable(task.mutation):
         return "an infinite sequence of weights must be known to decrease, and be smooth apart from a few jumps"
     if isinstance(task.algorithm, Tournament):

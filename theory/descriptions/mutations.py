@@ -26,8 +26,10 @@ class Mutation(Description, abstract=True):
 
     @property
     def argument(self) -> Any:
-        """What it was made from: the rate, k, the weights or beta."""
-        return self._values()[0]
+        """What it was made from: the rate, k, the weights or beta. Solvers argue from it, so a new kind has none."""
+        return (
+            self._values()[0] if isinstance(self, BitFlip | OneBit | KBits | RandomRate | HeavyTailed | Masks) else None
+        )
 
     @property
     def needs_whole_string(self) -> bool:
@@ -167,6 +169,10 @@ class KBits(Mutation):
 class RateMixture(Mutation, abstract=True):
     """Draw a rate in each iteration, then flip every bit independently at that rate."""
 
+    @property
+    def variables(self) -> frozenset[str]:
+        return frozenset("n")
+
     @abstractmethod
     def mixture(self, arithmetic: Arithmetic, n: int) -> tuple[Array, Array, Array]:
         """Three arrays: the chance of each rate, the rate p, and 1 - p."""
@@ -240,10 +246,6 @@ class HeavyTailed(RateMixture):
         self._set(beta=as_formula(self.beta, "beta"))
         if self.beta.has(symbols.i, symbols.f) or self.beta.is_negative:
             raise ValueError(f"beta must be at least 0 and hold neither i nor f, not {self.beta}")
-
-    @property
-    def variables(self) -> frozenset[str]:
-        return frozenset("n")
 
     def mixture(self, arithmetic: Arithmetic, n: int) -> tuple[Array, Array, Array]:
         a = np.arange(1, max(1, n // 2) + 1)

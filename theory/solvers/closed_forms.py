@@ -14,7 +14,7 @@ from theory.errors import OutOfReach
 from theory.formulas import evaluate
 from theory.sequences.closed_forms import is_small_rational_function
 from theory.solvers.first_flips import first_flip_chances
-from theory.solvers.flips import one_flip_chance, rate_mixture
+from theory.solvers.flips import bit_flip, one_flip_chance, rate_mixture
 from theory.solvers.leading_ones import (
     LeadingOnesSolver,
     WaitingTimeSum,
@@ -60,7 +60,7 @@ def _first_flip_formula(task: Task) -> sympy.Expr:
         if not own.is_Integer or own > _HIGHEST_DEGREE:
             raise OutOfReach(_NO_FORM)
         return own / _LENGTH * sympy.Mul(*((_LENGTH - _LEVEL - k + 1) / (_LENGTH - k) for k in range(1, own)))
-    assert isinstance(mutation, BitFlip)
+    mutation = bit_flip(mutation)
 
     def untouched(last: sympy.Expr) -> sympy.Expr:
         return _product(1 - rate, last) if rate.has(_BIT) else (1 - rate) ** last

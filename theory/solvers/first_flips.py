@@ -10,7 +10,15 @@ from theory.arithmetic import FLOATS, Arithmetic, Array, pieces
 from theory.descriptions import BitFlip, KBits, Masks, OneBit, Task, probabilities
 from theory.errors import check_limit
 from theory.sequences import InfiniteLog, IteratedLog
-from theory.solvers.flips import is_blind, one_flip_chance, rate_mixture, with_zero_rule, with_zero_rule_at, zero_rule
+from theory.solvers.flips import (
+    bit_flip,
+    is_blind,
+    one_flip_chance,
+    rate_mixture,
+    with_zero_rule,
+    with_zero_rule_at,
+    zero_rule,
+)
 
 
 def first_flip_chances(arithmetic: Arithmetic, task: Task, count: int) -> Array:
@@ -59,7 +67,7 @@ def is_blocked(task: Task, count: int) -> Array:
     if is_blind(task):
         _, p, q = rate_mixture(FLOATS, task, fitness)
         return ~np.where(fitness == 0, ((p > 0) | shifts).any(axis=0), (((p > 0) | shifts) & (q > 0)).any(axis=0))
-    assert isinstance(mutation, BitFlip)
+    mutation = bit_flip(mutation)
 
     def at_fitness(f: int | None) -> Array:
         p, q = probabilities(mutation.rate, FLOATS, n=n, i=task.positions, f=f)
@@ -74,7 +82,7 @@ def _by_position(arithmetic: Arithmetic, task: Task, f: Any) -> Array:
     mutation, n = task.mutation, task.n
     if isinstance(mutation, OneBit):
         return mutation.chances(arithmetic, n=n, i=task.positions, f=f)[0]
-    assert isinstance(mutation, BitFlip)
+    mutation = bit_flip(mutation)
     chances, positions, untouched = np.empty(n, arithmetic.dtype), task.positions, arithmetic.full(1, 1)
     # A sequence that is built from its earlier terms would begin again for each piece.
     is_local = isinstance(mutation.rate, sympy.Expr | IteratedLog | InfiniteLog)

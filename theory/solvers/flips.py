@@ -22,7 +22,7 @@ from theory.descriptions import (
 )
 from theory.descriptions.base import brief
 from theory.descriptions.mutations import RateMixture
-from theory.errors import Imprecise, check_limit
+from theory.errors import Imprecise, OutOfReach, check_limit
 from theory.solvers.infinite_mixture import stand_in
 
 _MOST_SCALING = 1e25
@@ -39,6 +39,13 @@ def is_finite_mixture(task: Task) -> bool:
     if isinstance(mutation, RandomRate):
         return mutation.is_finite
     return isinstance(mutation, RateMixture) or (isinstance(mutation, BitFlip) and is_blind(task))
+
+
+def bit_flip(mutation: Mutation) -> BitFlip:
+    """The last branch of a choice among mutations."""
+    if not isinstance(mutation, BitFlip):
+        raise OutOfReach(f"no solver knows the flips of {brief(mutation)} in the form that this needs")
+    return mutation
 
 
 def zero_rule(task: Task) -> str:
@@ -68,7 +75,7 @@ def _rate_mixture(arithmetic: Arithmetic, mutation: Mutation, n: int, f: Any) ->
             weights, p, q = mutation.mixture(arithmetic, n)
         used = ~arithmetic.is_zero(weights)
         return weights[used, None], p[used, None], q[used, None]
-    assert isinstance(mutation, BitFlip)
+    mutation = bit_flip(mutation)
     p, q = probabilities(mutation.rate, arithmetic, n=n, f=f)
     return arithmetic.full((1, 1), 1), p.reshape(1, -1), q.reshape(1, -1)
 
@@ -150,7 +157,7 @@ def mask_chances(arithmetic: Arithmetic, task: Task, f: Any) -> Array:
     elif isinstance(mutation, OneBit):
         chances[1 << np.arange(n)], chances[0] = mutation.chances(arithmetic, n=n, i=task.positions, f=f)
     else:
-        assert isinstance(mutation, BitFlip)
+        mutation = bit_flip(mutation)
         chances = arithmetic.full(1, 1)
         for p, q in zip(*probabilities(mutation.rate, arithmetic, n=n, i=task.positions, f=f), strict=True):
             chances = np.concatenate([chances * q, chances * p])
