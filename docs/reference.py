@@ -10,7 +10,7 @@ import theory
 PAGE = Path(__file__).with_name("api.md")
 # The methods that solvers call are public to them, not to users.
 _WITHOUT_METHODS = theory.descriptions.Description
-_INTERNAL = re.compile(r"_.*|.*_in|values|complements|formula_bounds|breaks|variables|free_symbols")
+_INTERNAL = re.compile(r"_.*|.*_in|values|complements|formula_bounds|breaks|quick_tail|variables|free_symbols")
 
 
 def _prose(thing):

@@ -6,7 +6,7 @@ import numpy as np
 
 from sim.simulation import LONGEST_STRING, leap_plan
 from theory.arithmetic import FLOATS
-from theory.descriptions import BitFlip, Needle, OneBit, Task, Tournament, Unitation, rate_values
+from theory.descriptions import BitFlip, Needle, OneBit, OnesProblem, Task, Tournament, rate_values
 
 # About ten hours of the step engine on one core.
 MOST_EVALUATIONS = 1e13
@@ -30,7 +30,9 @@ def takes_days(task: Task, time: Any, runs: int, engine: str) -> bool:
         return work * min(1, _COUNTED_GENERATION / task.evaluations[1]) > MOST_EVALUATIONS
     # Leaping skips the offspring that are rejected, but walks across a plateau move by move.
     problem = task.problem
-    return isinstance(problem, Needle) or (isinstance(problem, Unitation) and len(set(problem.values)) <= problem.n)
+    if not isinstance(problem, OnesProblem) or not isinstance(task.n, int) or task.n > LONGEST_STRING:
+        return isinstance(problem, Needle)
+    return len(np.unique(problem.by_ones())) <= task.n
 
 
 def _share_that_flips(task: Task) -> float:

@@ -228,7 +228,7 @@ class Optimum(FloatResult):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the rates beside the textbook's. For one static value, draw the objective against it."""
-        from theory.optimization.plotting import draw
+        from theory.optimization.plots import draw
 
         if isinstance(self._value, mpmath.mpf):
             raise OutOfReach("an optimum past the range of floats cannot be drawn")
