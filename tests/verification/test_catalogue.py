@@ -89,7 +89,10 @@ def tightened(finding):
     tightest = finding.numbers["tightest"]
     left, right = mpmath.mpf(tightest["left"]), mpmath.mpf(tightest["right"])
     past = abs(left or right) / 50 * (1 if ">" in tightest["relation"] else -1)
-    return f"{tightest['relation']} + ({mpmath.nstr(left - right + past, 12)})"
+    shift = left - right + past
+    # Beside a symbol, text may hold a number of at most 600 digits.
+    spelt = mpmath.nstr(shift, 12) if abs(shift) < 1e300 else f"{int(mpmath.sign(shift))}*exp({mpmath.log(abs(shift))})"
+    return f"{tightest['relation']} + ({spelt})"
 
 
 def spoilt(check, finding):
