@@ -3,6 +3,8 @@
 #
 # Doerr, Doerr and Kötzing leave this case open, because an early bit may be given up for a late one. What follows is
 # evidence at finite n, and proves nothing about the limit.
+#
+# This file is a jupytext notebook. As a plain script it shows neither figures nor the values of its cells.
 
 # %%
 import math

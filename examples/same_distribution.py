@@ -3,6 +3,8 @@
 #
 # On LeadingOnes only the first flipped bit matters. So every (1+1) algorithm has a twin that flips one bit at a time,
 # with the same runtime distribution (Doerr, Doerr and Kötzing, Lemma 22).
+#
+# This file is a jupytext notebook. As a plain script it shows neither figures nor the values of its cells.
 
 # %%
 import sim

@@ -3,6 +3,8 @@
 #
 # Lehre and Qin compare tournament selection with other algorithms in O-notation. Here they meet at n = 60, with the
 # same budget of evaluations. The parameters are plausible, not tuned.
+#
+# This file is a jupytext notebook. As a plain script it shows neither figures nor the values of its cells.
 
 # %%
 import matplotlib.pyplot as plt

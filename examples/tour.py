@@ -2,6 +2,8 @@
 # # A tour
 #
 # Write down an algorithm and a problem once. Every tool takes that pair.
+#
+# This file is a jupytext notebook. As a plain script it shows neither figures nor the values of its cells.
 
 # %%
 import numpy as np

@@ -3,6 +3,8 @@
 #
 # On LeadingOnes, an algorithm that knows the length needs n²/2 iterations. Doerr, Doerr and Kötzing give rates that
 # lose only iterated logarithms at every n. How large is that loss, and how much does a bound N on the length save?
+#
+# This file is a jupytext notebook. As a plain script it shows neither figures nor the values of its cells.
 
 # %%
 import numpy as np

@@ -2,6 +2,8 @@
 # # Checking your own code, and your own conjecture
 #
 # Here is a (1+1) EA on OneMax as one might write it. It passes over offspring that equal their parent.
+#
+# This file is a jupytext notebook. As a plain script it shows neither figures nor the values of its cells.
 
 # %%
 import numpy as np
