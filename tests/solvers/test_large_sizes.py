@@ -211,3 +211,12 @@ def test_a_variance_far_below_the_squared_mean_on_a_long_chain():
     variance = math.fsum(k * size / (size - k) ** 2 for k in range(size // 2))
     result = runtime(RLS(), Jump(size, 2), start="zeros", target=2 + size // 2)
     assert result.var() == pytest.approx(variance, rel=1e-12)
+
+
+def test_slow_states_that_no_run_visits_cost_no_digits():
+    # From all zeros, two flips at a time visit only the even states. The odd ones are far slower.
+    size, target = 2601, 2301
+    T = runtime(EA(KBits(2 + 58 * (f - 2 * floor(f / 2)))), OneMax(size), start="zeros", target=target)
+    waits = [math.comb(size, 2) / math.comb(size - ones, 2) for ones in range(0, target, 2)]
+    assert T.mean() == pytest.approx(math.fsum(waits), rel=1e-12)
+    assert T.var() == pytest.approx(math.fsum(wait * (wait - 1) for wait in waits), rel=1e-12)

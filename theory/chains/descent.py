@@ -64,8 +64,9 @@ class Descent:
         if self.arithmetic is not FLOATS:
             return _one_by_one(rows, costs, before)
         # The shares sum to 1, so a constant can be taken out. That keeps rounding from adding up over 10^7 states.
+        # Only the least value is safe to take, since a state that most runs skip may have a far greater one.
         solve = _in_blocks if len(costs) > 100 and self.width <= _WIDEST_IN_BLOCKS else _one_by_one
-        return np.asarray(solve(rows, costs, before - before[-1]) + before[-1])
+        return np.asarray(solve(rows, costs, before - before.min()) + before.min())
 
 
 def _one_by_one(rows: Array, costs: Array, before: Array) -> Array:
