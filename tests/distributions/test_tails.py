@@ -204,3 +204,10 @@ def test_the_far_tail_where_progress_is_all_but_certain():
     t = np.array([101, 106, 112])
     expected = ChainLaw(result._solver.chain(FLOATS)).chances("sf", t)
     assert [result.sf(time) for time in t] == pytest.approx(expected, rel=1e-10, abs=0)
+
+
+def test_an_early_time_that_needs_the_matrix_does_not_send_late_ones_there():
+    T = runtime(EA(1 / 2), LeadingOnes(900))
+    # Random search: each string is the optimum with the chance 2^-900.
+    times = [1, 10**270, 10**272]
+    assert T.sf(times) == pytest.approx([math.exp(-(t + 1) / 2**900) for t in times], rel=1e-9, abs=0)

@@ -83,9 +83,9 @@ class ContourLaw(Law):
             if contour.kind == kind:
                 contour.fill(times, result)
         # From the centre outward, so that the first underflow settles all the rest.
-        missing = np.flatnonzero(np.isnan(result))
+        missing, given_up = np.flatnonzero(np.isnan(result)), 0
         for k in missing[np.argsort(abs(times[missing] - self.centre))]:
-            if not np.isnan(result[k]):
+            if not np.isnan(result[k]) or int(times[k]) < given_up:
                 continue
             if len(self._contours) >= self._patience and times.max() < 2**60:
                 break
@@ -100,8 +100,8 @@ class ContourLaw(Law):
                     self._contours = [*self._contours[-99:], contour]
                     break
             else:
-                # The fallback costs about as much for many times as for one.
-                break
+                # The fallback's cost and reach depend on the binary digits of the latest time alone.
+                given_up = 2 ** int(times[k]).bit_length()
         return np.asarray(result + function.left_out) if kind == "cdf" else result
 
     def _saddle(self, kind: Kind, t: float) -> tuple[float, float, float]:
