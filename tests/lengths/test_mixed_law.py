@@ -67,3 +67,12 @@ def test_times_far_apart_on_long_strings(algorithm):
     for kind in ("pmf", "cdf", "sf"):
         expected = (getattr(short, kind)(times) + 3 * getattr(long, kind)(times)) / 4
         assert getattr(T, kind)(times) == pytest.approx(expected, rel=1e-9, abs=1e-109)
+
+
+def test_far_quantiles_beside_a_central_one():
+    chances = np.array([1e-134, 1e-130, 1e-125, 0.499])
+    found = runtime("EA()", "OneMax(Lengths({450: 1/2, 451: 1/2}))").ppf(chances)
+    fixed = [runtime("EA()", f"OneMax({length})") for length in (450, 451)]
+    before, at = (sum(T.cdf(times) for T in fixed) / 2 for times in (found - 1, found))
+    assert (before < chances).all()
+    assert (chances <= at).all()

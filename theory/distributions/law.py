@@ -21,6 +21,10 @@ class Law(ABC):
     def chances(self, kind: Kind, times: Array) -> Array:
         """P(T = t), P(T <= t) or P(T > t), for increasing whole t >= 0: int64, or Python integers."""
 
+    def faint_chances(self, kind: Kind, times: Array) -> Array:
+        """The same, right down to 1e-250 for a far quantile. A law overrides this if `chances` stops at 1e-100."""
+        return self.chances(kind, times)
+
     def rough_survival(self, times: Array, error: float) -> Array:
         """P(T > t) in floats, off by at most `error`. A law overrides this if that saves it work."""
         return self.chances("sf", times)

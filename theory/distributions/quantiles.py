@@ -83,7 +83,11 @@ def _first_at_least(law_in: Callable[[Arithmetic], Law], kind: Kind, wanted: Arr
         centre, spread = law_in(FLOATS).centre, max(law_in(FLOATS).spread, 1)
 
     def look_up(times: list[int]) -> None:
-        values = in_floats(lambda arithmetic: law_in(arithmetic).chances(kind, whole_numbers(times)))
+        def question(arithmetic: Arithmetic) -> Array:
+            law = law_in(arithmetic)
+            return (law.faint_chances if abs(wanted).min() < 1e-100 else law.chances)(kind, whole_numbers(times))
+
+        values = in_floats(question)
         table.update(zip(times, values if kind == "cdf" else -values, strict=True))
 
     for direction in (1, -1):

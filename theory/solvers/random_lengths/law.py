@@ -74,10 +74,15 @@ class MixtureLaw(Law):
             return self._term_by_term(lambda law: law.chances(kind, times))
         return self._in_floats(kind, times, _TOLERANCE, 0.0)
 
+    def faint_chances(self, kind: Kind, times: Array) -> Array:
+        if self._arithmetic is not FLOATS:
+            return self.chances(kind, times)
+        return self._in_floats(kind, times, _TOLERANCE, 0.0, faint=True)
+
     def rough_survival(self, times: Array, error: float) -> Array:
         return self._in_floats("sf", times, max(error / 2, _TOLERANCE), 1.0)
 
-    def _in_floats(self, kind: Kind, times: Array, tolerance: float, padding: float) -> Array:
+    def _in_floats(self, kind: Kind, times: Array, tolerance: float, padding: float, faint: bool = False) -> Array:
         """The error is at most `tolerance` times the sum of the chance and `padding`."""
         if shares_levels(self._task) and not self._lengths.is_table:
             found = self._by_fitness(kind, times, tolerance, padding)
@@ -100,14 +105,14 @@ class MixtureLaw(Law):
         def at_length(length: int) -> Array:
             values, asked = np.full(len(times), float(kind == "sf")), self._early_finish(length, times) > visible
             if asked.any():
-                values[asked] = self._at_length(length, kind, times[asked])
+                values[asked] = self._at_length(length, kind, times[asked], faint)
             return values
 
         return self._summed(at_length, rest, len(times), tolerance, padding)
 
-    def _at_length(self, length: int, kind: Kind, times: Array) -> Array:
+    def _at_length(self, length: int, kind: Kind, times: Array, faint: bool) -> Array:
         # On OneMax, times that lie far apart would each need a contour.
-        is_wide = len(times) > 8 and times[-1] > 100 * max(times[0], 1)
+        is_wide = not faint and len(times) > 8 and times[-1] > 100 * max(times[0], 1)
         if is_wide and isinstance(self._task.problem, OneMax) and 200 < length <= 2500 and is_blind(self._task):
             return head_start.chances(self._solver(length).chain(FLOATS), kind, times)
         return self._law(length).chances(kind, times)
