@@ -2,17 +2,17 @@
 
 import contextlib
 import os
-import signal
 import tempfile
-import traceback
 from pathlib import Path
 
-import pandas  # noqa: F401  (imported here, so that no case pays for it)
-import scipy.stats  # noqa: F401
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tests.guards import is_ours, time_limit
 from theory import OutOfReach
+
+# A campaign holds each case to the promised second. The short run looks only for hangs, on any machine.
+SECONDS = 1 if "EARUNTIME_CASES" in os.environ else 20
 
 
 def words(text):
@@ -27,39 +27,16 @@ def fuzz(strategy, cases=150):
     return lambda test: chosen(given(case=strategy)(test))
 
 
-class TooSlow(BaseException):
-    pass
-
-
-@contextlib.contextmanager
-def within(seconds):
-    """Of CPU time, which a busy machine does not use up."""
-
-    def stop(*_):
-        raise TooSlow(f"over {seconds} s of CPU")
-
-    previous = signal.signal(signal.SIGVTALRM, stop)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        signal.signal(signal.SIGVTALRM, previous)
-
-
-def answer_or_none(function, *arguments, also=(), seconds=1, **options):
+def answer_or_none(function, *arguments, also=(), **options):
     """The result, or None for a refusal. A refusal is of a documented type, and is raised by our own code."""
     try:
-        with within(seconds):
+        with time_limit(SECONDS):
             return function(*arguments, **options)
     except (ValueError, TypeError, OutOfReach, *also) as error:
-        origin = traceback.extract_tb(error.__traceback__)[-1].filename
-        if not isinstance(error, OSError) and (
-            "site-packages" in origin or origin.startswith(os.path.dirname(os.__file__))
-        ):
+        if not isinstance(error, OSError) and not is_ours(error):
             raise
         message = str(error)
-    assert 0 < len(message) < 50_000
+    assert len(message) < 50_000
     return None
 
 

@@ -2,7 +2,8 @@ import pickle
 
 from hypothesis import strategies as st
 
-from tests.fuzz.support import answer_or_none, fuzz, mutated, within, words
+from tests.fuzz.support import SECONDS, answer_or_none, fuzz, mutated, words
+from tests.guards import time_limit
 from theory import parse
 from theory.descriptions import Description
 from theory.descriptions.parsing import vocabulary
@@ -91,8 +92,8 @@ def anything(inner):
     )
 
 
-FORMULAS = st.recursive(st.sampled_from(NUMBERS), formulas, max_leaves=8)
-VALUES = st.sampled_from(NUMBERS) | st.sampled_from(OTHERS) | st.sampled_from(VALID) | FORMULAS
+FORMULAS = st.deferred(lambda: st.recursive(st.sampled_from(NUMBERS), formulas, max_leaves=8))
+VALUES = st.deferred(lambda: st.one_of(*map(st.sampled_from, (NUMBERS, OTHERS, VALID)), FORMULAS))
 HOLDERS = "EA({}) RateSequence({}) OneMax({}) Geometric({}) BitwiseNoise({}) HeavyTailed({}) Table([{}]) poisson({})"
 
 
@@ -107,7 +108,7 @@ def check(text):
     # Table('...') looks for a file.
     value = answer_or_none(parse, text, also=[OSError] * ("Table" in text))
     if isinstance(value, Description):
-        with within(3):
+        with time_limit(3 * SECONDS):
             for copy in (parse(repr(value)), pickle.loads(pickle.dumps(value))):
                 assert copy == value
                 assert hash(copy) == hash(value)

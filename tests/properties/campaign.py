@@ -11,9 +11,9 @@ import traceback
 import warnings
 from collections import Counter
 
+from tests.guards import Hang, time_limit
 from tests.properties import claims
 from tests.properties.cases import random_case
-from tests.properties.guards import Hang, time_limit
 
 # The share of the cases on which each claim is tried: the costly ones less often.
 SHARES = {

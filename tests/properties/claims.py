@@ -17,8 +17,8 @@ from scipy import special
 import sim
 import theory
 from tests.brute_force import fitness_of
+from tests.guards import REFUSALS, is_ours
 from tests.properties.cases import Lookup
-from tests.properties.guards import REFUSALS, is_ours
 from tests.properties.truth import STEPS, Truth, wrapped
 from tests.uncertainty.oracle import World
 from theory.symbols import n

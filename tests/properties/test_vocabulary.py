@@ -10,9 +10,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 import theory
+from tests.guards import Hang, is_ours, time_limit
 from tests.properties import claims
 from tests.properties.cases import Case, cases, random_case
-from tests.properties.guards import Hang, is_ours, time_limit
 from theory import EA, OneMax
 
 CASES = int(os.environ.get("EARUNTIME_CASES", "120"))

@@ -108,7 +108,10 @@ class _Reader:
             case ast.Tuple(elts=items):
                 return tuple(self.value(item, depth) for item in items)
             case ast.Dict(keys=keys, values=values) if all(keys):
-                table = {self.value(k, depth): self.value(v, depth) for k, v in zip(keys, values, strict=True) if k}
+                names = [self.value(key, depth) for key in keys if key]
+                if not all(isinstance(name, str | float | sympy.Expr) for name in names):
+                    raise ValueError(f"a key in {self._shown(node)} must be a number, a formula or quoted text")
+                table = dict(zip(names, (self.value(value, depth) for value in values), strict=True))
                 if len(table) < len(keys):
                     raise ValueError(f"a key stands twice in {self._shown(node)}")
                 return table
