@@ -11,7 +11,7 @@ from sim.mutations.block import new_block
 from sim.mutations.models import mutation_model
 from sim.mutations.rows import RateTables
 from sim.native.bridge import Bridge, Callbacks
-from sim.native.jit import Bits, Floats, Integers, kernel, scratch, variant_of
+from sim.native.jit import Bits, Floats, bound, scratch, variant_of
 from sim.native.streams import new_stream
 from sim.problems.interface import exact_fitness
 from sim.problems.models import problem_model
@@ -78,8 +78,4 @@ class Player:
             is_stuck=callbacks.address(lambda blocks: plan.is_stuck(bits, blocks, bridge)),
         )
         parts = plan.mutation.sampler(tables, callbacks), plan.problem.part(bits, callbacks)
-        self._kernel = kernel(step.play, variant_of(*parts))
-        self._arguments = *parts, work, orders
-
-    def play(self, runs: Integers) -> None:
-        self._kernel(*self._arguments, runs)
+        self.play = bound(step.play, variant_of(*parts), *parts, work, orders)

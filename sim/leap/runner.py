@@ -10,7 +10,7 @@ from sim.engines.plan import Plan
 from sim.engines.step import ENDLESS_SEARCH, GENERATIONS, LEAST_PATIENCE, PATIENCE, RUNS_DONE, Orders
 from sim.native.bridge import Bridge, Callbacks
 from sim.native.intrinsics import call
-from sim.native.jit import Bits, Floats, Integers, jitted, kernel, variant_of
+from sim.native.jit import Bits, Floats, bound, jitted, variant_of
 from sim.native.streams import Stream, new_stream
 from theory.descriptions import Task
 
@@ -25,7 +25,7 @@ class Runner(NamedTuple):
 
 
 class LeapPlan:
-    """The tables that all threads share. A subclass gives the kernel, and what it takes before the `Runner`."""
+    """The tables that all threads share. A subclass gives the bound, and what it takes before the `Runner`."""
 
     most_threads = 2**31
     play: Callable[..., None]
@@ -54,11 +54,8 @@ class LeapPlayer:
     def __init__(self, plan: LeapPlan, orders: Orders, bridge: Bridge, meter: Floats) -> None:
         self.plan, self._callbacks = plan, Callbacks(bridge)
         parts, is_stuck = plan.parts(bridge)
-        self._kernel = kernel(type(plan).play, variant_of(*parts))
-        self._arguments = *parts, Runner(new_stream(), meter, self._callbacks.address(is_stuck)), orders
-
-    def play(self, runs: Integers) -> None:
-        self._kernel(*self._arguments, runs)
+        runner = Runner(new_stream(), meter, self._callbacks.address(is_stuck))
+        self.play = bound(type(plan).play, variant_of(*parts), *parts, runner, orders)
 
 
 @jitted

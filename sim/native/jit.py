@@ -7,6 +7,7 @@ it costs nothing, and unlike a function passed as an argument it can be cached o
 
 import functools
 import hashlib
+import pickle
 import types
 from collections.abc import Callable
 from pathlib import Path
@@ -73,6 +74,20 @@ def kernel(function: Callable[..., Any], variant: str) -> Any:
         return numba.njit(renamed, nogil=True, cache=True, **_OPTIONS)
     except RuntimeError:  # neither the install nor the user's cache folder is writable
         return numba.njit(renamed, nogil=True, **_OPTIONS)
+
+
+def bound(function: Callable[..., Any], variant: str, *arguments: Any) -> Callable[[Integers], None]:
+    """The kernel with all its arguments but the last, which lists the runs to play."""
+    compiled = kernel(function, variant)
+
+    def play(runs: Integers) -> None:
+        try:
+            compiled(*arguments, runs)
+        except (pickle.UnpicklingError, EOFError):
+            folder = compiled.stats.cache_path
+            raise OSError(f"the compiled cache is damaged; delete the .nbi and .nbc files in {folder}") from None
+
+    return play
 
 
 def variant_of(*parts: Any) -> str:

@@ -11,7 +11,7 @@ from sim.mutations.feed import new_feed
 from sim.mutations.models import mutation_model
 from sim.mutations.rows import RateTables
 from sim.native.bridge import Bridge, Callbacks
-from sim.native.jit import Bits, Floats, Integers, kernel, scratch, variant_of
+from sim.native.jit import Bits, Floats, bound, scratch, variant_of
 from sim.native.streams import new_stream
 from sim.native.strings import Strings, new_strings, pack, unpack, width_of
 from sim.populations import loop
@@ -140,8 +140,5 @@ class PopulationPlayer:
         keeps_optimum = isinstance(task.algorithm, EA) and not plan.selection.is_noisy
         watch = loop.Watch(plan.logbook, optimum, keeps_optimum, blocks, meter, callbacks.address(is_stuck))
         scene = Scene(landscape, strings, seats, new_stream(), bridge.stop)
-        self._kernel = kernel(loop.play, variant_of(algorithm, noise, judge, landscape))
-        self._arguments = algorithm, noise, judge, scene, watch, orders
-
-    def play(self, runs: Integers) -> None:
-        self._kernel(*self._arguments, runs)
+        parts = algorithm, noise, judge
+        self.play = bound(loop.play, variant_of(*parts, landscape), *parts, scene, watch, orders)

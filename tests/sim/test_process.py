@@ -34,11 +34,18 @@ def test_the_cache_is_used_until_any_source_changes(tmp_path):
 
     def run():
         command = [sys.executable, "-c", COMPILATIONS]
-        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
+        return subprocess.check_output(
+            command, cwd=tmp_path, env=environment, text=True, stderr=subprocess.PIPE
+        ).split()
 
     mean, compiled = run()
     assert compiled == "1"
     assert run() == [mean, "0"]
+    [code] = (tmp_path / "cache").rglob("*.nbc")
+    code.write_bytes(code.read_bytes()[:1000])
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        run()
+    assert f"delete the .nbi and .nbc files in {code.parent}" in failure.value.stderr
     callee = copy / "native" / "streams.py"
     callee.write_text(callee.read_text().replace("0x9E3779B97F4A7C15", "0x9E3779B97F4A7C17"))
     assert run()[0] != mean
@@ -72,3 +79,26 @@ def test_simulations_in_several_threads_do_not_disturb_each_other():
     for caller in callers:
         caller.join()
     assert results == [times()] * 3
+
+
+FORK_DURING_HIGH_PRECISION = """
+import os, signal, threading, time, theory
+from theory.arithmetic import working_precision
+inside = threading.Event()
+def compute():
+    with working_precision(999):
+        inside.set()
+        time.sleep(0.3)
+threading.Thread(target=compute).start()
+inside.wait()
+if not os.fork():
+    signal.alarm(60)
+    print(theory.runtime("RLS()", "LeadingOnes(4)").digits(5).mean(), flush=True)
+    os._exit(0)
+os.wait()
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_fork_does_not_inherit_the_precision_lock_of_another_thread():
+    assert float(subprocess.check_output([sys.executable, "-c", FORK_DURING_HIGH_PRECISION])) == 8

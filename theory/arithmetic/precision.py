@@ -1,6 +1,7 @@
 """Raise arb's precision until a result has the digits asked for, and hand it over as a float or an mpf."""
 
 import math
+import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,11 @@ MOST_DIGITS = 100_000
 _MOST_EXTRA_BITS = 2**14
 # flint keeps one precision for the whole process.
 _PRECISION_LOCK = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    # A child must not inherit the lock, or the precision, from a thread that it does not have.
+    os.register_at_fork(
+        before=_PRECISION_LOCK.acquire, after_in_parent=_PRECISION_LOCK.release, after_in_child=_PRECISION_LOCK.release
+    )
 
 
 @contextmanager
