@@ -81,6 +81,8 @@ def test_a_mean_below_the_range_of_floats_is_not_zero():
 
 def test_a_variance_of_zero_or_nearly():
     assert runtime(RLS([1, 0]), OneMax(2), start="01").std() == 0
+    # Any flip reaches the target, and these rates are irrational.
+    assert runtime("EA(BitFlip(InfiniteLog(), 'resample'))", OneMax(2), start="zeros", target=1).var() == 0
     assert runtime(EA("1 - 10**-18", 500), OneMax(1), start="zeros").digits(15).std() == pytest.approx(
         mpmath.mpf(10) ** -4500, rel=1e-14, abs=0
     )

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq_mat, fmpq_poly
 
-from theory.arithmetic import FLOATS, RATIONALS, Arithmetic, Array, RationalFunctions, Scalar
+from theory.arithmetic import BALLS, FLOATS, RATIONALS, Arithmetic, Array, RationalFunctions, Scalar
 from theory.arithmetic.floats import TINY
 from theory.chains.elimination import can_reach, eliminate
 from theory.errors import Imprecise, check_limit
@@ -67,6 +67,8 @@ class Chain:
         arithmetic = self.arithmetic
         if len(self) == 1 or (not self.starts_anywhere and arithmetic.is_zero(self.start[1:]).all()):
             return arithmetic.number(0)
+        if variance and arithmetic is BALLS and self._ends_in_one_step():
+            return arithmetic.number(0)  # which no precision would tell from a tiny variance
         sweep = _Sweep(self, squares=variance)
         for level in self.levels:
             sweep.solve(level)
@@ -87,6 +89,12 @@ class Chain:
         # In floats, the chances of the starts may have underflowed.
         left_out = (8 if variance else 1) * self.cut + (TINY * len(self) if arithmetic is FLOATS else 0)
         return arithmetic.within(result, rounding + left_out * at_stake.max() if left_out else 0)
+
+    def _ends_in_one_step(self) -> bool:
+        is_zero = self.arithmetic.is_zero
+        starts = ~is_zero(self.start)
+        levels = (level for level in self.levels if starts[level].any())
+        return not starts[0] and self.cut == 0 and all(is_zero(self.moves(k)[starts[k], 1:]).all() for k in levels)
 
 
 class _Sweep:
