@@ -7,7 +7,7 @@ from typer import Exit, Option
 from earuntime import options, output
 from earuntime.commands.check_data import check_data
 from earuntime.commands.simulate import describe, readable
-from earuntime.figures import plotter
+from earuntime.saving import plotter
 
 if TYPE_CHECKING:
     from theory import Runtime

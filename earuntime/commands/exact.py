@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from earuntime import options, output
-from earuntime.figures import plotter
+from earuntime.saving import plotter
 
 if TYPE_CHECKING:
     from theory import FitnessDistribution, Runtime

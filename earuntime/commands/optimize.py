@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from earuntime import options, output
-from earuntime.figures import plotter
+from earuntime.saving import plotter, saver
 
 if TYPE_CHECKING:
     from theory import Optimum
@@ -42,17 +42,14 @@ def optimize(
       earuntime optimize 'EA(KBits(Free(f, among=[1, 2, 4])))' 'LeadingOnes(50)' --regret 1
     """
     import theory
-    from theory.descriptions.table_files import check_destination
+    from theory.descriptions.table_files import SUFFIXES
 
-    # A wrong file name should not cost a long search.
-    if out is not None:
-        check_destination(out)
-    save_plot = plotter(plot)
+    save, save_plot = saver(out, SUFFIXES), plotter(plot)
     best = theory.optimize(algorithm, problem, start=start, target=target, unit=unit)
     best = (best.exact() if symbolic else best).any_size()
     comparisons = _comparisons(best, regret)
+    save(best.save)
     if out is not None:
-        best.save(out)
         is_cut = getattr(best.task.n, "largest", 0) is None and not isinstance(best.rates, dict)
         print(f"saved {out}" + is_cut * f"; the table ends, but {best.algorithm} serves every length", file=sys.stderr)
     save_plot(best.plot)

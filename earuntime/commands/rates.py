@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from earuntime import options, output
-from earuntime.figures import plotter
+from earuntime.saving import plotter, saver
 
 if TYPE_CHECKING:
     from theory.results.rate_profile import RateProfile
@@ -44,15 +44,13 @@ def rates(
       earuntime exact "RLS(Table('rls.csv'))" 'LeadingOnes(100)'
     """
     import theory
-    from theory.descriptions.table_files import SUFFIXES, check_destination
+    from theory.descriptions.table_files import SUFFIXES
     from theory.results.rate_profile import RateProfile
     from theory.symbols import f
 
     if symbolic and digits is not None:
         raise ValueError("give --exact or --digits, not both")
-    if out is not None:
-        check_destination(out)
-    save_plot = plotter(plot)
+    save, save_plot = saver(out, SUFFIXES), plotter(plot)
     given = theory.Table(spec) if spec.lower().endswith((*SUFFIXES, ".dat")) else theory.parse(spec)
     profile = RateProfile(given, options.count(n, "--n", 1)).any_size()
     if digits is not None:
@@ -64,8 +62,7 @@ def rates(
     by = profile.by if profile.name in columns else theory.symbols.i
     index = {by.name: list(range(by != f, profile.task.n + (by != f)))} if out is None or json else {}
     fields = _sums(profile) | {"unit": profile.task.unit, "method": profile.method}
-    if out is not None:
-        _save(out, profile, columns, by, is_float=digits is None and not profile.is_exact)
+    save(lambda path: _save(path, profile, columns, by, is_float=digits is None and not profile.is_exact))
     save_plot(lambda ax: _draw(ax, profile.floats()))
     if json:
         output.print_json(index | columns | fields)

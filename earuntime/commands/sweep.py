@@ -1,4 +1,3 @@
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,17 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from earuntime import options, output
-from earuntime.figures import plotter
+from earuntime.saving import plotter, saver
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 _INTERRUPTED = 130
-_OUR_TABLE = re.compile(
-    rb"algorithm,problem,n,(.*,)?source,mean,std,"
-    rb"|\\begin\{tabular\}.*\s+\\hline\s+algorithm & problem & .*source"
-    rb"|<table>\s+<tr><th>algorithm</th><th>problem</th><th>n</th>"
-)
 
 
 def sweep(
@@ -58,13 +52,11 @@ def sweep(
     from sim import export
     from sim.export.tables import SUFFIXES
     from sim.sweeps.store import is_store
-    from theory.files import check_file, check_folder
+    from theory.files import check_folder
 
-    if out is not None:
-        out = check_file(out, SUFFIXES)
-        if not _may_be_replaced(out) or (store is not None and out.resolve() == store.resolve()):
-            raise ValueError(f"--out would replace {out}, which is not the table of a sweep; choose another name")
-    save_plot = plotter(plot)
+    save, save_plot = saver(out, SUFFIXES), plotter(plot)
+    if store is not None and store.resolve() in [path.resolve() for path in (out, plot) if path]:
+        raise ValueError(f"{store} is to hold the results; choose another name for --out or --plot")
     if ioh is not None:
         check_folder(ioh)
     if is_store(file):
@@ -81,28 +73,16 @@ def sweep(
         except KeyboardInterrupt:
             print("interrupted; the same command goes on from here", file=sys.stderr)
             raise Exit(_INTERRUPTED) from None
-    # The TOML file may name the store, which exists only now.
-    if clash := next((path for path in (out, plot) if path is not None and is_store(path)), None):
-        raise ValueError(f"{clash} holds the results of a sweep; choose another name for --out or --plot")
     if ioh is not None:
         export.to_iohprofiler(table, ioh)
         table = table.drop(columns="samples")
-    if out is not None:
-        export.save(table, out)
+    save(lambda path: export.save(table, path))
     save_plot(lambda ax: sim.plot_sweep(table, ax, x=x, y=y, scale=scale))
     if json:
         output.print_json({"rows": table.to_dict("records")})
     else:
         _print(table)
     raise Exit(0 if _all_answered(table) else 1)
-
-
-def _may_be_replaced(path: Path) -> bool:
-    if not path.exists():
-        return True
-    with path.open("rb") as file:
-        beginning = file.read(1000)
-    return not beginning or bool(_OUR_TABLE.match(beginning))
 
 
 def _all_answered(table: "DataFrame") -> bool:

@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from earuntime import options, output
+from earuntime.saving import saver
 
 
 def verify(
@@ -53,10 +54,7 @@ def verify(
             raise ValueError("--list checks nothing, so it takes neither --claim nor --report")
         _list(what or [], json)
         return
-    if report is not None and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
-        raise ValueError(f"--report must name a file that ends in .html, not {report}")
-    if report is not None and not report.parent.is_dir():
-        raise ValueError(f"the folder {report.parent} for --report does not exist")
+    save = saver(report, (".html", ".htm"))
     result = sim.verify(
         *what or [],
         claim=claim,
@@ -69,12 +67,11 @@ def verify(
         target=target,
         unit=None if unit == "iterations" else unit,
     )
+    save(result.save)
     if json:
         output.print_json(result.to_dict())
     else:
         print(result)
-    if report is not None:
-        result.save(report)
     raise Exit(0 if result.ok else 2 if result.is_claim and result.verdict == "undecided" else 1)
 
 

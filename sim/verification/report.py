@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sim.verification.results import Outcome, Verdict
+from theory.files import drafting
 
 
 @dataclass(frozen=True, repr=False)
@@ -76,7 +77,8 @@ class Report:
         """Write one HTML page that needs no network and no script."""
         from sim.verification.output.page import page
 
-        Path(path).write_text(page(self), encoding="utf-8")
+        with drafting(Path(path)) as draft:
+            draft.write_text(page(self), encoding="utf-8")
 
     def __bool__(self) -> bool:
         return self.ok
