@@ -5,6 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+NAMES = """\b
+Algorithms: EA(mutation, offspring, parents), RLS(rate), Tournament, UMDA, CompactGA
+Mutations:  a rate such as 1/n, BitFlip, OneBit, KBits, HeavyTailed, RandomRate, Masks
+Problems:   OneMax(n), LeadingOnes(n), Jump(n, k), Needle(n), Linear(weights),
+            Unitation(n, values), DynamicBinVal, DynamicLinear, Hidden, Noisy
+Noise:      OneBitNoise, BitwiseNoise, GaussianNoise"""
+
 Algorithm = Annotated[str, Argument(help="Such as 'EA(1/n)' or 'RLS()'.", show_default=False)]
 Problem = Annotated[str, Argument(help="Such as 'OneMax(100)' or 'Jump(50, 3)'.", show_default=False)]
 Start = Annotated[str, Option(metavar="BITS", help="The first string: uniform, zeros, or bits with position 1 first.")]
@@ -13,7 +20,7 @@ Target = Annotated[
 ]
 Unit = Annotated[str, Option("--unit", metavar="UNIT", help="iterations or evaluations.")]
 After = Annotated[
-    str | None, Option(metavar="T", help="Give the parent's fitness after T iterations, not the runtime.")
+    list[str] | None, Option(metavar="T", help="Give the parent's fitness after T iterations, not the runtime.")
 ]
 Runs = Annotated[str, Option(metavar="COUNT", help="The number of independent runs.")]
 Seed = Annotated[int | None, Option(help="Gives the same times again. By default one is drawn, and printed.")]

@@ -11,7 +11,6 @@ def bound(
     descriptions: Annotated[
         list[str],
         Argument(
-            metavar="[ALGORITHM] PROBLEM",
             help="A Tournament and a problem, or the problem alone for the rate and population with the least bound.",
             show_default=False,
         ),
@@ -27,7 +26,7 @@ def bound(
     theta: Annotated[str | None, Option(metavar="BIAS", help="Your own fitness bias, in (0, 1/2].")] = None,
     json: options.Json = False,
 ) -> None:
-    """Bound the runtime of a non-elitist EA by the level-based theorem.
+    """Bound the runtime of a non-elitist EA (level-based theorem).
 
     The exit status is 1 if a condition of the theorem fails.
 

@@ -40,7 +40,9 @@ def check(
     plot: options.Plot = None,
     json: options.Json = False,
 ) -> None:
-    """Compute the runtime, simulate it, and test whether the two agree. The exit status is 1 if they do not.
+    """Test whether the exact runtime and a simulation agree.
+
+    The exit status is 1 if they do not.
 
     \b
     Examples:

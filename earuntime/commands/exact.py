@@ -36,7 +36,7 @@ def exact(
       earuntime exact 'EA(p)' 'LeadingOnes(n)'
       earuntime exact 'EA()' 'Jump(100, 8)' --digits 30
       earuntime exact 'RLS()' 'LeadingOnes([10, 20, 40])' --exact
-      earuntime exact 'RLS()' 'OneMax(100)' --after 200
+      earuntime exact 'RLS()' 'OneMax(100)' --after 100 --after 200
     """
     import theory
     from theory.descriptions import Profile
@@ -52,7 +52,8 @@ def exact(
     elif target or pmf or cdf or sf or ppf or unit != "iterations":
         raise ValueError("--after goes with none of --target, --unit, --pmf, --cdf, --sf and --ppf")
     else:
-        result = theory.fixed_budget(algorithm, problem, options.count(after, "--after"), start=start)
+        times = [options.count(time, "--after") for time in after]
+        result = theory.fixed_budget(algorithm, problem, times if after[1:] else times[0], start=start)
     task, result = result.task, result.any_size()
     if digits is not None:
         result = result.digits(digits)
@@ -65,14 +66,17 @@ def exact(
     for name, arguments in {"pmf": pmf, "cdf": cdf, "sf": sf, "ppf": ppf}.items():
         if arguments:
             points[name] = dict(zip(arguments, getattr(result, name)(arguments), strict=True))
-    labels = {"unit": unit if after is None else f"fitness after {after} iterations", "method": result.method}
+    labels = {
+        "unit": unit if after is None else f"fitness after {'t' if after[1:] else after[0]} iterations",
+        "method": result.method,
+    }
     save_plot(result.plot if scale is None else lambda ax: result.plot(ax, scale=scale))  # type: ignore[call-arg]
-    lengths = {"n": task.n.lengths} if isinstance(task.n, Profile) else {}
+    index = {"n": task.n.lengths} if isinstance(task.n, Profile) else {"t": times} if after and after[1:] else {}
     if json:
-        output.print_json(lengths | moments | points | labels)
-    elif lengths:
+        output.print_json(index | moments | points | labels)
+    elif index:
         output.print_fields(task, labels)
-        output.print_columns(lengths | {name: values for name, values in moments.items() if values is not None})
+        output.print_columns(index | {name: values for name, values in moments.items() if values is not None})
     else:
         shown = {name: "out of reach" if value is None else value for name, value in moments.items()}
         shown |= {f"{name}({at})": value for name, values in points.items() for at, value in values.items()}

@@ -1,3 +1,4 @@
+import math
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -47,10 +48,12 @@ def simulate(
     if after is not None:
         if target or budget or times or unit != "iterations":
             raise ValueError("--after goes with none of --target, --budget, --unit and --times")
-        samples = sim.fixed_budget(algorithm, problem, options.count(after, "--after"), **common)
+        if after[1:]:
+            raise ValueError("simulate takes one --after at a time; exact takes several")
+        samples = sim.fixed_budget(algorithm, problem, options.count(after[0], "--after"), **common)
         save_plot(samples.plot)
-        task, estimates = samples.task, _estimates(samples)
-        fields = estimates | {"runs": common["runs"], "unit": f"fitness after {after} iterations"} | _origin(samples)
+        task, fields = samples.task, _estimates(samples, common["runs"])
+        fields |= {"runs": common["runs"], "unit": f"fitness after {after[0]} iterations"} | _origin(samples)
     else:
         limit = options.count(budget, "--budget")
         result = sim.run(algorithm, problem, budget=limit, engine=engine, target=target, unit=unit, **common)
@@ -67,7 +70,9 @@ def simulate(
         output.print_columns({"time": [f"{time:.0f}" for time in result.times], "finished": result.finished.tolist()})
 
 
-def _estimates(result: Any) -> dict[str, Any]:
+def _estimates(result: Any, runs: int) -> dict[str, Any]:
+    if runs == 1 and result.mean() < math.inf:
+        return {"mean": result.mean(), "interval": None, "std": None}
     return {"mean": result.mean(), "interval": result.interval(CONFIDENCE), "std": result.std()}
 
 
@@ -77,8 +82,12 @@ def _origin(result: Any) -> dict[str, Any]:
 
 def describe(runs: "Runs") -> dict[str, Any]:
     """The estimates are None if a run was cut off, since its time is unknown."""
-    unknown = runs.cut_off and not runs.endless
-    estimates = dict.fromkeys(("mean", "interval", "std")) if unknown else _estimates(runs)
+    from sim.results.estimates import sample_mean
+
+    if runs.cut_off and not runs.endless:
+        estimates = dict.fromkeys(("mean", "interval", "std")) | {"mean_at_least": sample_mean(runs.times)}
+    else:
+        estimates = _estimates(runs, len(runs))
     counts = {"runs": len(runs), "cut_off": runs.cut_off, "endless": runs.endless}
     return estimates | counts | {"unit": runs.unit} | _origin(runs)
 
@@ -90,7 +99,11 @@ def readable(fields: dict[str, Any], mean_name: str = "mean") -> dict[str, str]:
     if fields.get("endless"):
         runs += f"; {fields['endless']} can never finish"
     if fields["mean"] is None:
-        estimates = {mean_name: "unknown, since runs were cut off"}
+        estimates = {
+            mean_name: f"unknown, since runs were cut off; these average at least {fields['mean_at_least']:.7g}"
+        }
+    elif fields["std"] is None:
+        estimates = {mean_name: f"{fields['mean']:.7g}", "std": "unknown from one run"}
     else:
         low, high = fields["interval"]
         interval = f" ({CONFIDENCE:.0%} interval {low:.7g} to {high:.7g})" if not fields.get("endless") else ""

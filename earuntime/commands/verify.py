@@ -11,8 +11,7 @@ def verify(
     what: Annotated[
         list[str] | None,
         Argument(
-            metavar="[ID]... | ALGORITHM PROBLEM",
-            help="Ids or patterns such as 'lq-bias-*', by default all; or the pair that --claim speaks of.",
+            help="Ids or patterns such as 'lq-bias-*', by default all; or the algorithm and problem of a --claim.",
             show_default=False,
         ),
     ] = None,

@@ -1,8 +1,10 @@
 import json
+import os
 import re
 import shlex
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -65,6 +67,53 @@ def test_simulate_repeats_for_a_seed_and_does_not_average_cut_runs(command):
     cut = command(line + " --budget 200")
     assert cut["mean"] is None
     assert cut["cut_off"] == sum(time > 200 for time in first["times"]) > 0
+    least = sum(min(time, 200) for time in first["times"]) / 50
+    assert cut["mean_at_least"] == pytest.approx(least)
+    assert f"at least {least:.7g}" in command(line.replace("--json", "--budget 200"))
+
+
+@pytest.mark.parametrize("option", ["", "--after 5"])
+def test_one_run_leaves_the_spread_unknown(command, option):
+    line = f"simulate 'EA()' 'OneMax(30)' --runs 1 {option}"
+    result = command(line + " --json")
+    assert (result["std"], result["interval"]) == (None, None)
+    assert re.search("std +unknown", command(line))
+
+
+def test_exact_answers_each_after(command):
+    # Each zero is left with chance 3/4 in an iteration.
+    result = command("exact 'RLS()' 'OneMax(4)' --after 2 --after 1 --exact --json")
+    assert (result["t"], result["mean"]) == ([2, 1], ["23/8", "5/2"])
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_closed_pipe_is_no_failed_check(unbuffered):
+    reader, writer = os.pipe()
+    os.close(reader)
+    line, environment = [sys.executable, "-m", "earuntime", "--version"], os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    done = subprocess.run(line, stdout=writer, stderr=subprocess.PIPE, env=environment)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_help_with_stdout_closed():
+    done = subprocess.run(["sh", "-c", '"$0" -m earuntime --help >&-', sys.executable], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_version(command):
+    assert command("--version") == f"earuntime {version('earuntime')}\n"
+
+
+def test_help_is_whole_and_names_every_algorithm_and_problem(command):
+    printed = command("--help")
+    assert "..." not in printed.partition("Commands:")[2]
+    kinds = theory.descriptions.Algorithm | theory.descriptions.Problem | theory.descriptions.Mutation
+    public = {name: getattr(theory, name) for name in theory.__all__}
+    names = {name for name, value in public.items() if isinstance(value, type) and issubclass(value, kinds)}
+    assert names - set(re.findall(r"\w+", printed)) == {"Function"}  # It takes Python code.
+    for name in ("bound", "verify"):
+        assert re.match(rf"Usage: earuntime {name} \[OPTIONS\] [\[{{]\w+[\]}}]\.\.\.\n", command(f"{name} --help"))
 
 
 def test_check_leaps_where_that_is_quick(command):
@@ -86,7 +135,16 @@ def test_check_fails_when_the_theory_is_wrong(command, monkeypatch):
         ("exact 'EA(rate=1)' 'OneMax(5)'", "rate"),
         ("exact 'EA()'", "problem"),
         ("exact 'EA()' 'OneMax(5)' --digits many", "--digits"),
-        ("exact 'EA(1/(i+1))' 'OneMax(50)'", "sim.run"),
+        ("exact 'EA(1/(i+1))' 'OneMax(50)'", "or earuntime simulate\n"),
+        ("exact 'UMDA(10, 5)' 'OneMax(10)'", "try earuntime simulate\n"),
+        ("exact 'EA(1/(i+1))' 'OneMax(50)' --after 5", "earuntime simulate --after\n"),
+        ("exact 'EA(c/n)' 'OneMax(100)'", "free symbol c; try a number"),
+        ("exact 'EA(1/N)' 'OneMax(100)'", "free symbol N; try a number"),
+        ("exact 'RLS()' 'OneMax(n)'", "OneMax from the start 'zeros'"),
+        ("exact cGA 'OneMax(5)'", "CompactGA"),
+        ("exact '(1+1)-EA' 'OneMax(5)'", "EA()"),
+        ("exact 'EA()' Trap", "Unitation"),
+        ("simulate 'EA()' 'OneMax(5)' --after 1 --after 2", "one --after"),
         ("simulate 'EA()' 'OneMax(5)' --runs 0", "--runs"),
         ("simulate 'EA(p)' 'OneMax(5)'", "symbol p"),
         ("check 'EA()' 'Jump(100, 8)'", "days"),

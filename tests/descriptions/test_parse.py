@@ -85,6 +85,14 @@ def test_descriptions_differ_and_do_not_change():
         ("EA(1/n^2)", r"\*\*"),
         ("EA(1/2n)", "spelling"),
         ("onemax(100)", "did you mean OneMax"),
+        ("(1+1) EA", r"write EA\(\)"),
+        ("BinVal(10)", "write Linear"),
+        ("LO(10)", "write LeadingOnes"),
+        ("Trap(10)", "write Unitation"),
+        ("cGA(10)", "write CompactGA"),
+        ("FastGA()", "HeavyTailed"),
+        ("EA(Free()/n)", "the whole rate"),
+        ("OneMax(np.logspace(1, 3, 4))", "write range"),
         ("RLS", "parentheses"),
         ("9**9**9", "too long"),
         ("(2*n)**10**10", "too long"),
@@ -228,3 +236,16 @@ def test_unitation_takes_truth_values():
 def test_swapped_arguments():
     with pytest.raises(TypeError, match="the algorithm must be"):
         runtime(OneMax(3), EA())
+
+
+def test_the_known_names_are_public():
+    with pytest.raises(ValueError, match="known are") as refusal:
+        parse("Qqqq(3)")
+    names = {name for name in str(refusal.value).partition("known are ")[2].split(", ") if name[0].isupper()}
+    assert {"EA", "OneMax"} < names <= {*theory.__all__, *theory.symbols.__all__}
+
+
+@pytest.mark.parametrize(("n", "shown"), [(np.logspace(1, 3, 4), "46.4159$"), (1000 - 1e-13, "999.9999999999")])
+def test_a_length_that_is_not_whole_is_shown_as_a_decimal(n, shown):
+    with pytest.raises(ValueError, match=f"not {shown}"):
+        OneMax(n)

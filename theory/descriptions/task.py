@@ -21,7 +21,7 @@ from theory.descriptions.problems import Function, Hidden, LeadingOnes, OnesProb
 from theory.descriptions.rates import RateLike, rate_values, variables
 from theory.descriptions.uncertainty import DynamicProblem, Noise, Noisy, unwrap
 from theory.errors import OutOfReach, check_limit
-from theory.formulas import Formula, as_formula, as_fraction, constant
+from theory.formulas import Formula, as_formula, as_fraction, constant, hints
 from theory.formulas.operations import rounded
 
 UNITS = ("iterations", "evaluations")
@@ -56,6 +56,8 @@ class Task:
         with_holes: bool = False,
         classic_only: bool = True,
     ) -> Self:
+        for text in (x for x in (algorithm, problem) if isinstance(x, str)):
+            hints.refuse_alias(text)
         algorithm, problem = (parse(x) if isinstance(x, str) else x for x in (algorithm, problem))
         if not isinstance(algorithm, Algorithm):
             raise TypeError(f"the algorithm must be one such as EA() or RLS(), not {brief(algorithm)}")

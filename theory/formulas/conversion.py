@@ -119,8 +119,16 @@ def as_integer(value: Formula, name: str, least: int) -> int:
         return value
     number = as_formula(value, name)
     if not number.is_Integer or number < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {number}")
+        raise ValueError(f"{name} must be a whole number of at least {least}, not {_readable(number)}")
     return int(number)
+
+
+def _readable(number: sympy.Expr) -> object:
+    """A long fraction as a decimal, with enough digits to show that it is not whole."""
+    if not number.is_Rational or number.q <= 1000:
+        return number
+    decimals = (number.evalf(digits) for digits in (6, 17))
+    return next((x for x in decimals if float(str(x)) % 1 > 0), number)
 
 
 class _Printer(StrPrinter):

@@ -3,7 +3,7 @@
 import ast
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 _SIGNS = str.maketrans(
     dict(zip("−–×·⋅∗÷‘’“”\xa0\u2009\u202f", "--****/''\"\"   ", strict=True))
@@ -16,6 +16,21 @@ _FUNCTIONS = {
     "log10": "write log(x, 10)",
     "pow": "write x**y",
     "Symbol": "write the bare name, as in EA(p)",
+    **dict.fromkeys(("arange", "linspace", "logspace", "geomspace"), "write range(10, 101, 10) or [10, 100, 1000]"),
+    **dict.fromkeys(
+        ("O", "o", "Theta", "Omega", "Θ", "Ω"), "a growth rate needs its constant, as in mean <= 3*n*log(n)"
+    ),
+    **dict.fromkeys(("E", "Var", "P", "Pr"), "a claim speaks of mean, var and sf(t), which is P(T > t)"),
+}
+# Names from the literature, in lower case.
+_ALIASES = {
+    "lo": "LeadingOnes(n)",
+    "om": "OneMax(n)",
+    **dict.fromkeys(("binval", "binaryvalue", "bv"), "Linear(weights), as in Linear([8, 4, 2, 1])"),
+    **dict.fromkeys(("trap", "twomax", "cliff", "plateau"), "Unitation(n, values), with the fitness at 0..n ones"),
+    "cga": "CompactGA(K)",
+    **dict.fromkeys(("fastga", "fastea", "fea"), "EA(HeavyTailed(1.5))"),
+    **dict.fromkeys(("oneplusone", "oneplusoneea"), "EA()"),
 }
 _PRODUCT = "write each product with *, as in 1/(2*n) or n*(n + 1)"
 
@@ -24,6 +39,8 @@ def for_text(text: str) -> str:
     """For text that is not Python."""
     if (plain := text.translate(_SIGNS)) != text:
         return f"write {plain}"
+    if hint := _for_alias(text):
+        return hint
     if re.search(r"\blambda\b", text):
         return "lambda is a reserved word; write offspring=, or lam for a symbol"
     if re.search(r"\b(log2?|ln|sqrt|exp) +\w|√", text):
@@ -33,10 +50,24 @@ def for_text(text: str) -> str:
     return "use Python's spelling, as in 1/(2*n**2)"
 
 
-def for_function(name: str, known: Iterable[str]) -> str:
+def refuse_alias(text: str) -> None:
+    """Without parentheses, an algorithm or a problem that goes by another name here would be read as a formula."""
+    if hint := _for_alias(text.strip()):
+        raise ValueError(f"unknown name {text!r}; {hint}")
+
+
+def _for_alias(text: str) -> str | None:
+    if re.fullmatch(r"\( *\w+ *\+ *\w+ *\)[ -]*(EA|ea)(\(\))?", text):
+        return "write EA() for the (1+1) EA, and EA(parents=2, offspring=5) for the (2+5) EA"
+    return f"write {_ALIASES[text.lower()]}" if text.lower() in _ALIASES else None
+
+
+def for_function(name: str, known: Mapping[str, object]) -> str:
+    if hint := _for_alias(name):
+        return hint
     if name in _FUNCTIONS or len(name) == 1:
         return _FUNCTIONS.get(name, _PRODUCT)
-    by_lower_case = {word.lower(): word for word in known}
+    by_lower_case = {word.lower(): word for word in known if not _is_internal(word, known[word])}
     close = difflib.get_close_matches(name.lower(), by_lower_case, n=1)
     return (
         f"did you mean {by_lower_case[close[0]]}?"
@@ -45,13 +76,21 @@ def for_function(name: str, known: Iterable[str]) -> str:
     )
 
 
+def _is_internal(name: str, function: object) -> bool:
+    """Such names are read only so that a printed result reads back."""
+    is_transformed = isinstance(function, type) and function.__module__.startswith("theory.transforms")
+    return is_transformed or name in ("Eq", "Ne", "RootTail")
+
+
 def for_node(node: ast.expr) -> str | None:
     """For Python that is not part of the language."""
     match node:
         case ast.BinOp(op=ast.BitXor()):
             return "write powers with **, not ^"
         case ast.Attribute(attr=name) | ast.Call(func=ast.Attribute(attr=name)):
-            return f"names have no prefix here, so write {name} alone"
+            return _FUNCTIONS.get(name, f"names have no prefix here, so write {name} alone")
+        case ast.Subscript(value=ast.Name(id=name)):
+            return _FUNCTIONS.get(name)
         case ast.Call(func=ast.Constant() | ast.BinOp() | ast.Call()):
             return _PRODUCT
         case ast.BoolOp() | ast.Compare():

@@ -129,7 +129,7 @@ class _Reader:
 
     def _call(self, node: ast.Call, name: str, depth: int) -> Any:
         if name not in self._constructors and name not in FUNCTIONS:
-            hint = hints.for_function(_cut(name), (*FUNCTIONS, *self._constructors))
+            hint = hints.for_function(_cut(name), {**FUNCTIONS, **self._constructors})
             raise ValueError(f"unknown name {_cut(name)!r}; {hint}")
         arguments = [self.value(argument, depth) for argument in node.args]
         options = {str(keyword.arg): self.value(keyword.value, depth) for keyword in node.keywords}
@@ -156,7 +156,9 @@ class _Reader:
         # sympy would run a string argument as code.
         is_valid, wanted = _ARGUMENTS.get(function, (_is_formula, "finite numbers or formulas"))
         if not all(map(is_valid, arguments)):
-            raise ValueError(f"{self._shown(node)} needs {wanted}")
+            is_hole = any(type(argument).__name__ == "Free" for argument in arguments)
+            hint = "; Free() stands for the whole rate, as in EA(Free())" * is_hole
+            raise ValueError(f"{self._shown(node)} needs {wanted}{hint}")
         if isinstance(node, ast.Call) or not all(isinstance(argument, sympy.Rational) for argument in arguments):
             for argument in arguments:
                 check_inner(argument)

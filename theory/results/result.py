@@ -10,6 +10,7 @@ import numpy as np
 import sympy
 from flint import arb
 
+from theory import symbols
 from theory.arithmetic import Arithmetic, NotRational, to_mpf
 from theory.arithmetic.precision import MOST_DIGITS
 from theory.arithmetic.retries import Question, from_balls, in_balls, in_floats
@@ -109,8 +110,12 @@ class Result(FloatResult):
             raise OutOfReach(f"{error}{self._remedy()}") from None
 
     def _remedy(self) -> str:
-        if isinstance(self._solver.task.n, sympy.Expr):
+        task = self._solver.task
+        if isinstance(task.n, sympy.Expr):
             return ""
+        if self.is_exact and (free := task.parameters | task.problem.free_symbols - {symbols.n}):
+            names = " and ".join(sorted(map(str, free)))
+            return f". The answer is a formula in the free symbol{'s' * (len(free) > 1)} {names}; try a number instead"
         cheaper = ["digits(30)", "floats"] if self.is_exact else ["floats"] if self._digits else []
         *others, last = filter(None, [*cheaper, "a smaller size", self._simulation()])
         return f". Try {', '.join(others)}, or {last}" if others else f". Try {last}"

@@ -34,7 +34,8 @@ def choose(task: Task, keep_fitness: bool = False) -> Solver:
         if SymbolicCouponSolver.applies(task):
             return SymbolicCouponSolver(task)
         raise OutOfReach(
-            "no closed form is known: a symbolic n needs LeadingOnes, one offspring and a uniform start; give n a value"
+            "no closed form is known: a symbolic n needs one offspring, and either LeadingOnes from a uniform start, "
+            "or RLS with one rate on OneMax from the start 'zeros' to the optimum; give n a value"
         )
     if uniform_tail and single and huge_lengths.applies(task):
         return huge_lengths.SequenceSolver(task)
