@@ -45,6 +45,7 @@ OTHERS = [
     ("EA()", "Needle(16)", 1, None),
     ("EA()", theory.Linear([3] * 1000), 1, None),
     ("EA()", "DynamicBinVal(1000)", 1, None),
+    ("EA()", "DynamicLinear(1000, expon())", 1, None),
     ("EA()", "Noisy(OneMax(1000), GaussianNoise(1/10))", 1, None),
     ("EA()", "Noisy(OneMax(1000), GaussianNoise(1))", 1, 780),
     # Noise is drawn for the parent and the offspring, unless that is a mere copy.
