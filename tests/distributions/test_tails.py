@@ -211,3 +211,8 @@ def test_an_early_time_that_needs_the_matrix_does_not_send_late_ones_there():
     # Random search: each string is the optimum with the chance 2^-900.
     times = [1, 10**270, 10**272]
     assert T.sf(times) == pytest.approx([math.exp(-(t + 1) / 2**900) for t in times], rel=1e-9, abs=0)
+
+
+def test_the_median_of_a_geometric_time():
+    # 0.9^6 > 1/2 > 0.9^7.
+    assert runtime("EA(1/10)", "OneMax(1)", start="zeros").median() == 7

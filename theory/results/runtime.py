@@ -95,6 +95,10 @@ class Runtime(RandomResult):
         """The least t with P(T <= t) >= q. It is a float in every kind of number, and right to 1e-10 relative."""
         return self._quantiles(q, from_above=False)
 
+    def median(self) -> Any:
+        """`ppf(1/2)`."""
+        return self.ppf(0.5)
+
     def isf(self, q: Any) -> Any:
         """The least t with P(T > t) <= q: the quantile for a tail too small to write as 1 - q."""
         return self._quantiles(q, from_above=True)
