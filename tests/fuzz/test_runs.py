@@ -31,7 +31,8 @@ OLD = {
 
 def check(files, name, options):
     with folder_with(files) as folder:
-        runs = answer_or_none(sim.read_runs, folder / name, **options)
+        # A log names its data files, which the system may refuse to open.
+        runs = answer_or_none(sim.read_runs, folder / name, also=[OSError] * (len(files) > 1), **options)
     if runs is not None:
         assert len(runs.times) == len(runs.finished) > 0
         assert (np.isfinite(runs.times) & (runs.times >= 0) & (runs.times % 1 == 0)).all()

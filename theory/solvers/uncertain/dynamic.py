@@ -1,6 +1,5 @@
 """Selection on dynamic linear functions, without going through the weights one by one."""
 
-import functools
 from collections.abc import Iterator
 
 import numpy as np
@@ -99,11 +98,10 @@ def best_on_binval(arithmetic: Arithmetic, task: Task) -> Array:
                 steps[bit, 1, state, offspring + 1 : offspring + k + 1] = with_one[1:]
     law = arithmetic.full((states, 1, 1), 1)
     for m in range(1, n + 1):
-        after = functools.partial(np.reshape, shape=(states, m, m))
         grown, flat = arithmetic.full((states, m + 1, m + 1), 0), law.reshape(states, -1)
         shares = arithmetic.array(np.arange(1, m + 1))[:, None] / m
         for bit, won in np.ndindex(2, 2):
-            part = after(arithmetic.matmul(steps[bit, won], flat))
+            part = arithmetic.matmul(steps[bit, won], flat).reshape(states, m, m)
             part *= shares if bit else shares[::-1]
             grown[:, bit : m + bit, won : m + won] += part
         law = grown
