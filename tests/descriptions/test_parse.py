@@ -118,6 +118,7 @@ def test_descriptions_differ_and_do_not_change():
         ("(2*n)**1e-300", "decimal places"),
         ("DynamicLinear(9, expon(scale=1e400))", "range of floats"),
         ("Lengths(poisson(1e-400, loc=1))", "range of floats"),
+        ("Lengths(binom(20, 0.5, loc=10**30))", "loc of binom must lie"),
         ("BitwiseNoise(exp(1e-300))", r"lie in \[0, 1\]"),
         ("EA(1.5)", r"\[0, 1\].*above 1"),
         ("EA(offspring=0)", "offspring must be a whole number of at least 1"),

@@ -152,7 +152,7 @@ def test_options_without_a_meaning_are_refused():
     "task",
     [
         ("EA(offspring=10**12)", "Noisy(OneMax(100), GaussianNoise(1))"),
-        ("EA(samples=10**7)", "Noisy(OneMax(10**5), BitwiseNoise(1/2))"),
+        ("EA(1/2, samples=10**7)", "Noisy(OneMax(10**5), BitwiseNoise(1/2))"),
         ("Tournament(1/n, 10**5, size=10**6)", "Noisy(OneMax(100), GaussianNoise(1))"),
         ("Tournament(1/n, 200, size=200)", "DynamicBinVal(10**6)"),
     ],

@@ -165,6 +165,8 @@ def named(name: str, /, *arguments: Any, **options: Any) -> Scipy:
     *shapes, loc = (as_formula(value, f"{key} of {name}") for key, value in bound.arguments.items())
     if not all(map(fits_scipy, (*shapes, loc))) or not loc.is_Integer:
         raise ValueError(f"{name} needs numbers in the range of floats for its parameters, and a whole number for loc")
+    if abs(loc) > 10**15:  # scipy shifts in floats and machine integers
+        raise ValueError(f"loc of {name} must lie between -10**15 and 10**15")
     return Scipy(name, tuple(shapes), int(loc))
 
 
