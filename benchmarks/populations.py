@@ -21,7 +21,7 @@ def against_c() -> Row:
         command = [compile_baseline(folder), "tour_gauss", "200", str(SECONDS)]
         for seed in range(ROUNDS):
             began = time.process_time()
-            runs = sim.run(*TOURNAMENT, runs=1000, seed=seed, engine="step", threads=1)
+            runs = sim.run(*TOURNAMENT, runs=400, seed=seed, engine="step", threads=1)
             # The C program counts the first population too.
             ours.append(POPULATION * (runs.times + 1).sum() / (time.process_time() - began))
             count, strings, seconds = map(float, subprocess.check_output(command).split())

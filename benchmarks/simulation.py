@@ -14,8 +14,9 @@ import sim
 import theory
 from benchmarks.harness import Row, best_time
 
-ROUNDS = 5
-SECONDS = 0.3
+# Many short rounds, so that each rival meets a quiet moment.
+ROUNDS = 15
+SECONDS = 0.1
 AGAINST_C = [
     ("lo_step", theory.LeadingOnes(100)),
     ("lo_step", theory.LeadingOnes(1000)),
@@ -80,7 +81,7 @@ def our_speed(
     algorithm: object,
     problem: object,
     seed: int,
-    iterations: float = 1e8,
+    iterations: float = 3e7,
     threads: int = 1,
     engine: str = "step",
     target: int | None = None,
@@ -96,6 +97,13 @@ def our_speed(
     seconds = clock() - began
     check_mean(f"{engine} with {algorithm} on {problem}", runs.mean(), count, exact)
     return float(runs.times.sum()) / seconds
+
+
+def _beside_the_standard(algorithm: object, problem: object, **options: Any) -> tuple[float, float]:
+    """The best speed, and that of EA() on OneMax(1000) in the same rounds."""
+    speeds = [(our_speed(algorithm, problem, k, **options), our_speed("EA()", "OneMax(1000)", k)) for k in range(5)]
+    own, standard = map(max, zip(*speeds, strict=True))
+    return own, standard
 
 
 def first_simulation(engine: str) -> float:
@@ -116,15 +124,14 @@ def measure() -> Iterator[Row]:
             work = f"step on {problem} over `{name}`: {ours:.2g} and {theirs:.2g} iterations/s"
             yield Row(work, ours / theirs, 2, "x", at_least=True)
 
-    standard = max(our_speed("EA()", "OneMax(1000)", k) for k in range(3))
     for algorithm, problem, flips, target in OTHERS:
-        speed = max(our_speed(algorithm, problem, k, 2e7 / flips, target=target) for k in range(3))
+        speed, standard = _beside_the_standard(algorithm, problem, iterations=1e7 / flips, target=target)
         work = f"{algorithm} on {problem if isinstance(problem, str) else 'a Linear function'}" + (
             f" to {target}" if target else ""
         )
         yield Row(f"time per flip over EA() on OneMax(1000): {work}", standard / (speed * flips), 3, "x")
 
-    both = max(our_speed("EA()", "OneMax(1000)", k, 2e8, threads=2) for k in range(3))
+    both, standard = _beside_the_standard("EA()", "OneMax(1000)", iterations=1e8, threads=2)
     yield Row("two threads over one", both / standard, 1.8, "x", at_least=True)
     for engine in ("step", "auto"):
         short = best_time(functools.partial(sim.run, theory.EA(), theory.OneMax(100), runs=1, engine=engine), 50)
